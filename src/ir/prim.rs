@@ -1,0 +1,54 @@
+//! The primitives of Core.
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Prim {
+    Add,
+    Sub,
+    Mul,
+    Quot,
+    Rem,
+    Div,
+    Mod,
+    And,
+    Or,
+    Xor,
+    /// Never overflows. A count that is negative or past the width shifts every bit out.
+    ShiftLeft,
+    /// Arithmetic, with counts as for `ShiftLeft`.
+    ShiftRight,
+    /// Like the other comparisons, falls back on `Program::compare` for data.
+    Eq,
+    Ne,
+    Lt,
+    Le,
+    Gt,
+    Ge,
+    /// The character with this code.
+    Chr,
+    /// A constructor's tag; -1 for an integer, -2 for a character, -3 for a function.
+    Tag,
+    /// The value in one of the four slots of a constructor's node; 0 in an unused one. Past four
+    /// fields, the last slot holds a `Con::LINK` with the rest, laid out in the same way.
+    Slot(u8),
+    /// Reads the device at an address. An effect.
+    Load,
+    /// `Store address value` gives 0. An effect.
+    Store,
+}
+
+impl Prim {
+    pub fn arity(self) -> usize {
+        match self {
+            Prim::Chr | Prim::Tag | Prim::Slot(_) | Prim::Load => 1,
+            _ => 2,
+        }
+    }
+
+    pub fn is_comparison(self) -> bool {
+        matches!(self, Prim::Eq | Prim::Ne | Prim::Lt | Prim::Le | Prim::Gt | Prim::Ge)
+    }
+
+    pub fn is_effect(self) -> bool {
+        matches!(self, Prim::Load | Prim::Store)
+    }
+}

@@ -1,0 +1,4 @@
+//! Compiles F-lite to Reduceron templates, and generates the Verilog of the core that runs them.
+
+pub mod ir;
+pub mod machine;

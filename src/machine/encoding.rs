@@ -1,0 +1,261 @@
+//! The bits of atoms, headers and templates. The Verilog's constants are printed from these layouts.
+
+use std::array;
+
+use super::bits::mask;
+use super::config::{index_bits, sign_extend};
+use super::{
+    ALLOCS, ALUS, Alloc, Alu, Atom, Bits, Config, Continuation, Expect, FIELDS, FaultKind, Field,
+    Header, Kind, LITERALS, Layout, Mode, Op, REGISTERS, SAVED, Source, Template, Transfer,
+};
+
+#[derive(Clone, Debug)]
+pub struct Encoding {
+    pub config: Config,
+    pub template: Layout,
+    literals: [Field; LITERALS],
+    share: Field,
+    alus: [AluFields; ALUS],
+    allocs: [AllocFields; ALLOCS],
+    registers: [Field; REGISTERS],
+    fields: [Field; FIELDS],
+    transfer: Field,
+    /// A code address or a fault.
+    to: Field,
+    /// A continuation or, for a transfer without one, a header.
+    then: Field,
+    saved: Field,
+    boxed: Field,
+    otherwise: Field,
+    unready: Field,
+}
+
+#[derive(Clone, Copy, Debug)]
+struct AluFields {
+    op: Field,
+    mode: Field,
+    left: Field,
+    right: Field,
+}
+
+#[derive(Clone, Copy, Debug)]
+struct AllocFields {
+    used: Field,
+    header: Field,
+    fields: [Field; FIELDS],
+}
+
+impl Encoding {
+    /// The kinds of header, by their numbers. `SELECT` is followed by one for each further field.
+    pub const HEADERS: [&str; 5] = ["VALUE", "DATA", "HOLE", "THUNK", "SELECT"];
+    /// The kinds of transfer, by their numbers.
+    pub const TRANSFERS: [&str; 8] =
+        ["HALT", "FAIL", "JUMP", "FILL", "CALL", "EVAL", "ENTER", "RETURN"];
+
+    pub fn new(config: Config) -> Encoding {
+        let mut t = Layout::default();
+        let source = index_bits(Source::COUNT as u32);
+        let operand = index_bits(Source::FIRST_NEW as u32);
+        let code = config.code_bits();
+        Encoding {
+            config,
+            // A literal is never a pointer, so two bits tell its kind.
+            literals: array::from_fn(|n| {
+                let bits = if n == 0 { config.int_width } else { 0 }.max(config.short_bits());
+                t.field(format!("literal{n}"), 2 + bits)
+            }),
+            share: t.field("share", Source::COUNT as u32),
+            alus: array::from_fn(|n| AluFields {
+                op: t.field(format!("alu{n}_op"), 5),
+                mode: t.field(format!("alu{n}_mode"), 2),
+                left: t.field(format!("alu{n}_left"), operand),
+                right: t.field(format!("alu{n}_right"), operand),
+            }),
+            allocs: array::from_fn(|n| AllocFields {
+                used: t.field(format!("alloc{n}_used"), 1),
+                header: t.field(format!("alloc{n}_header"), 3 + config.tag_bits()),
+                fields: t.array(&format!("alloc{n}_field"), source),
+            }),
+            registers: t.array("register", source),
+            fields: t.array("field", source),
+            transfer: t.field("transfer", 3),
+            to: t.field("to", code),
+            then: t.field("then", Self::continuation_layout(&config).width),
+            saved: t.field("saved", index_bits(SAVED as u32 + 1)),
+            boxed: t.field("boxed", 1),
+            otherwise: t.field("otherwise", code),
+            unready: t.field("unready", code),
+            template: t,
+        }
+    }
+
+    pub fn continuation_layout(config: &Config) -> Layout {
+        let mut layout = Layout::default();
+        layout.field("table", config.code_bits());
+        layout.field("bits", index_bits(config.code_bits() + 1));
+        layout.field("expect", 2);
+        layout.field("family", config.tag_bits());
+        layout.field("keep", 1);
+        layout
+    }
+
+    pub fn atom_bits(&self) -> u32 {
+        3 + self.config.payload_bits()
+    }
+
+    pub fn header_bits(&self) -> u32 {
+        3 + self.config.tag_bits()
+    }
+
+    /// The kind, then an integer or an address above a hint.
+    pub fn atom(&self, atom: Atom) -> u128 {
+        let payload = match atom.kind {
+            Kind::Int | Kind::Char => atom.value as u128 & mask(self.config.int_width),
+            _ => (atom.address() as u128) << self.config.tag_bits() | atom.hint() as u128,
+        };
+        (atom.kind as u128) << self.config.payload_bits() | payload
+    }
+
+    pub fn header(&self, header: Header) -> u32 {
+        let kind = match header {
+            Header::Value => 0,
+            Header::Data(_) => 1,
+            Header::Hole(_) => 2,
+            Header::Thunk(_) => 3,
+            Header::Select(field, _) => 4 + field as u32,
+        };
+        kind << self.config.tag_bits() | header.hint()
+    }
+
+    fn decode_header(&self, bits: u32) -> Header {
+        let hint = bits & mask(self.config.tag_bits()) as u32;
+        match bits >> self.config.tag_bits() {
+            0 => Header::Value,
+            1 => Header::Data(hint),
+            2 => Header::Hole(hint),
+            3 => Header::Thunk(hint),
+            select => Header::Select(select as u8 - 4, hint),
+        }
+    }
+
+    pub fn continuation(&self, then: Continuation) -> u128 {
+        let parts =
+            [then.table, then.bits as u32, then.expect as u32, then.family, then.keep as u32];
+        let fields = Self::continuation_layout(&self.config).fields;
+        fields.iter().zip(parts).map(|((_, field), part)| (part as u128) << field.offset).sum()
+    }
+
+    fn decode_continuation(&self, bits: u128) -> Option<Continuation> {
+        let fields = Self::continuation_layout(&self.config).fields;
+        let [table, index, expect, family, keep] =
+            array::from_fn(|n| (bits >> fields[n].1.offset & mask(fields[n].1.width)) as u32);
+        let expect = Expect::from_repr(expect as u8)?;
+        Some(Continuation { table, bits: index as u8, expect, family, keep: keep != 0 })
+    }
+
+    pub fn encode(&self, template: &Template) -> Bits {
+        let mut word = Bits::zero(self.template.width);
+        let put_sources = |word: &mut Bits, fields: &[Field], sources: &[Source]| {
+            fields
+                .iter()
+                .zip(sources)
+                .for_each(|(&at, source)| word.put(at, source.index() as u32));
+        };
+        for (&at, literal) in self.literals.iter().zip(template.literals) {
+            word.put(at, (literal.value as u128) << 2 | literal.kind as u128);
+        }
+        word.put(self.share, template.share);
+        // An idle ALU is all zero bits, which is a strict 0 + 0.
+        for (at, alu) in self.alus.iter().zip(template.alus) {
+            let Some(alu) = alu else { continue };
+            word.put(at.op, alu.op as u8);
+            word.put(at.mode, alu.mode as u8);
+            put_sources(&mut word, &[at.left, at.right], &[alu.left, alu.right]);
+        }
+        for (at, alloc) in self.allocs.iter().zip(template.allocs) {
+            let Some(alloc) = alloc else { continue };
+            word.put(at.used, true);
+            word.put(at.header, self.header(alloc.header));
+            put_sources(&mut word, &at.fields, &alloc.fields);
+        }
+        put_sources(&mut word, &self.registers, &template.registers);
+        put_sources(&mut word, &self.fields, &template.fields);
+        let (transfer, to, then): (u8, _, _) = match template.transfer {
+            Transfer::Halt => (0, 0, 0),
+            Transfer::Fail(kind) => (1, kind as u32, 0),
+            Transfer::Jump(to) => (2, to, 0),
+            Transfer::Fill { to, header } => (3, to, self.header(header).into()),
+            Transfer::Call { to, then, saved, boxed } => {
+                word.put(self.saved, saved);
+                word.put(self.boxed, boxed);
+                (4, to, self.continuation(then))
+            }
+            Transfer::Eval(then) => {
+                word.put(self.saved, SAVED as u8);
+                (5, 0, self.continuation(then))
+            }
+            Transfer::Enter => (6, 0, 0),
+            Transfer::Return(tag) => (7, 0, self.header(Header::Data(tag)).into()),
+        };
+        word.put(self.transfer, transfer);
+        word.put(self.to, to);
+        word.put(self.then, then);
+        word.put(self.otherwise, template.otherwise);
+        word.put(self.unready, template.unready.unwrap_or(0));
+        word
+    }
+
+    /// The template that a word stands for, if any.
+    pub fn decode(&self, word: &Bits) -> Option<Template> {
+        let get = |field| word.get(field) as u32;
+        let source = |field| Source::all().find(|source| source.index() == get(field) as usize);
+        let mut template = Template {
+            share: get(self.share),
+            registers: try_map(self.registers, source)?,
+            fields: try_map(self.fields, source)?,
+            otherwise: get(self.otherwise),
+            unready: Some(get(self.unready)).filter(|&code| code != 0),
+            ..Template::default()
+        };
+        template.literals = try_map(self.literals, |at| {
+            let value = sign_extend((word.get(at) >> 2) as i64, at.width - 2);
+            Some(Atom { kind: Kind::from_repr(get(at) as u8 & 3)?, value })
+        })?;
+        template.alus = try_map(self.alus, |at| {
+            let idle = [at.op, at.mode, at.left, at.right].map(get) == [0; 4];
+            let alu = Alu {
+                op: Op::from_repr(get(at.op) as u8)?,
+                mode: Mode::from_repr(get(at.mode) as u8)?,
+                left: source(at.left)?,
+                right: source(at.right)?,
+            };
+            Some((!idle).then_some(alu))
+        })?;
+        template.allocs = try_map(self.allocs, |at| {
+            let header = self.decode_header(get(at.header));
+            let alloc = Alloc { header, fields: try_map(at.fields, source)? };
+            Some((get(at.used) != 0).then_some(alloc))
+        })?;
+        let to = get(self.to);
+        let then = || self.decode_continuation(word.get(self.then));
+        let header = || self.decode_header(get(self.then) & mask(self.header_bits()) as u32);
+        template.transfer = match get(self.transfer) {
+            0 => Transfer::Halt,
+            1 => Transfer::Fail(FaultKind::from_repr(to as u8)?),
+            2 => Transfer::Jump(to),
+            3 => Transfer::Fill { to, header: header() },
+            4 => {
+                let (saved, boxed) = (get(self.saved) as u8, get(self.boxed) != 0);
+                Transfer::Call { to, then: then()?, saved, boxed }
+            }
+            5 => Transfer::Eval(then()?),
+            6 => Transfer::Enter,
+            _ => Transfer::Return(header().hint()),
+        };
+        Some(template)
+    }
+}
+
+fn try_map<A, B, const N: usize>(items: [A; N], f: impl Fn(A) -> Option<B>) -> Option<[B; N]> {
+    items.into_iter().map(f).collect::<Option<Vec<B>>>()?.try_into().ok()
+}

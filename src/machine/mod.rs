@@ -1,0 +1,42 @@
+//! The description of the machine: the one thing that compiler, simulator and RTL all know.
+//!
+//! `docs/machine.md` explains the design. The types here fix its shape and its encodings.
+
+mod atom;
+mod bits;
+mod config;
+mod encoding;
+mod fault;
+mod image;
+mod listing;
+mod template;
+
+pub use atom::{Address, Atom, Code, Header, Kind, Node, Tag};
+pub use bits::{Bits, Field, Layout};
+pub use config::{Config, ConfigError, Overflow};
+pub use encoding::Encoding;
+pub use fault::{Fault, FaultKind};
+pub use image::{Image, Note, Place};
+pub use template::{Alloc, Alu, Continuation, Expect, Mode, Op, Source, Template, Transfer};
+
+/// Registers that a template reads and refills.
+pub const REGISTERS: usize = 6;
+/// The register that names the atom to evaluate, and receives its value.
+pub const VALUE: usize = REGISTERS - 1;
+/// Atoms in a stack frame: every register but [`VALUE`].
+pub const SAVED: usize = REGISTERS - 1;
+/// Atoms in a heap node.
+pub const FIELDS: usize = 4;
+/// Literals in a template. The first is a whole atom, the others are short.
+pub const LITERALS: usize = 3;
+/// Nodes that a template can allocate.
+pub const ALLOCS: usize = 2;
+/// Operations that a template can run side by side.
+pub const ALUS: usize = 2;
+/// Heap banks. Each takes one write a cycle, and the low bits of an address choose one.
+pub const BANKS: usize = 4;
+
+/// The device that is standard input and output, a byte at a time. Reads -1 at the end of input.
+pub const CONSOLE_PORT: i64 = 0;
+/// The device that takes the bytes of the message of `error`.
+pub const MESSAGE_PORT: i64 = 1;
