@@ -1,0 +1,7 @@
+//! The binary embeds these folders, and Cargo does not notice a new file in them by itself.
+
+fn main() {
+    for folder in ["boards", "templates"] {
+        println!("cargo::rerun-if-changed={folder}");
+    }
+}
