@@ -2,4 +2,5 @@
 
 pub mod ir;
 pub mod machine;
+pub mod opt;
 pub mod rtl;

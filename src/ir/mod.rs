@@ -6,9 +6,15 @@
 
 mod constructors;
 mod prim;
+mod print;
+mod verify;
+mod visit;
 
 pub use constructors::{Con, Constructor, Constructors, Family, FamilyId};
 pub use prim::Prim;
+pub use print::Printer;
+pub use verify::Malformed;
+pub use visit::deep;
 
 /// A local variable: an index into [`Program::variables`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
