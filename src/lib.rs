@@ -4,3 +4,4 @@ pub mod ir;
 pub mod machine;
 pub mod opt;
 pub mod rtl;
+pub mod sim;

@@ -2,7 +2,7 @@
 
 use strum::{FromRepr, VariantArray};
 
-use super::{Config, FIELDS, Fault, config::sign_extend};
+use super::{Config, FIELDS, Fault, FaultKind, config::sign_extend};
 
 /// The address of a template.
 pub type Code = u32;
@@ -59,6 +59,13 @@ impl Atom {
     /// Carries the fault's template as its hint, and its kind and unit in place of an address.
     pub fn poison(fault: Fault) -> Atom {
         Atom::pointer(Kind::Poison, (fault.unit as u32) << 3 | fault.kind as u32, fault.template)
+    }
+
+    /// The fault that poison stands for.
+    pub fn fault(self) -> Option<Fault> {
+        let kind = FaultKind::from_repr(self.address() as u8 & 7)?;
+        let fault = Fault { kind, template: self.hint(), unit: (self.address() >> 3) as u8 };
+        (self.kind == Kind::Poison).then_some(fault)
     }
 
     pub fn hint(self) -> u32 {
@@ -120,7 +127,7 @@ pub enum Header {
     Thunk(Code),
     /// A thunk whose code does no more than take this field from the constructor that its first
     /// field stands for. Its second field is that constructor's tag, as a [`Kind::Con`].
-    /// The collector may do the selection early.
+    /// The collector may do the selection early, so the first field is always marked as shared.
     Select(u8, Code),
 }
 
@@ -147,4 +154,16 @@ pub struct Node {
     pub header: Header,
     /// Unused fields are zero.
     pub fields: [Atom; FIELDS],
+}
+
+impl Node {
+    pub fn value(atom: Atom) -> Node {
+        let mut fields = [Atom::ZERO; FIELDS];
+        fields[0] = atom;
+        Node { header: Header::Value, fields }
+    }
+
+    pub fn hole(code: Code) -> Node {
+        Node { header: Header::Hole(code), fields: [Atom::ZERO; FIELDS] }
+    }
 }

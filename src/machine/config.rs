@@ -75,6 +75,11 @@ impl Config {
         self.stack / SAVED as u32
     }
 
+    /// Enough to count the frames of a full stack.
+    pub fn depth_bits(&self) -> u32 {
+        index_bits(self.frames() + 1)
+    }
+
     pub fn address_bits(&self) -> u32 {
         index_bits(self.rows()) + index_bits(BANKS as u32)
     }

@@ -164,7 +164,15 @@ impl Encoding {
         for (&at, literal) in self.literals.iter().zip(template.literals) {
             word.put(at, (literal.value as u128) << 2 | literal.kind as u128);
         }
-        word.put(self.share, template.share);
+        // What a selector selects from is shared with the collector.
+        let filled = match template.transfer {
+            Transfer::Fill { header, .. } => Some(Alloc { header, fields: template.fields }),
+            _ => None,
+        };
+        let nodes = template.allocs.into_iter().chain([filled]).flatten();
+        let selectors = nodes.filter(|node| matches!(node.header, Header::Select(..)));
+        let share = selectors.fold(template.share, |share, it| share | 1 << it.fields[0].index());
+        word.put(self.share, share);
         // An idle ALU is all zero bits, which is a strict 0 + 0.
         for (at, alu) in self.alus.iter().zip(template.alus) {
             let Some(alu) = alu else { continue };

@@ -4,20 +4,24 @@
 
 mod atom;
 mod bits;
+mod collection;
 mod config;
 mod encoding;
 mod fault;
 mod image;
 mod listing;
 mod template;
+mod trace;
 
 pub use atom::{Address, Atom, Code, Header, Kind, Node, Tag};
 pub use bits::{Bits, Field, Layout};
+pub use collection::{PACE, Phase, QUEUE_BUSY, STARVED};
 pub use config::{Config, ConfigError, Overflow};
 pub use encoding::Encoding;
 pub use fault::{Fault, FaultKind};
 pub use image::{Image, Note, Place};
 pub use template::{Alloc, Alu, Continuation, Expect, Mode, Op, Source, Template, Transfer};
+pub use trace::Trace;
 
 /// Registers that a template reads and refills.
 pub const REGISTERS: usize = 6;

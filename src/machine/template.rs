@@ -205,7 +205,8 @@ pub struct Continuation {
     pub family: Tag,
     /// The value is wanted as an atom, and not just for its tag and fields, so even an unshared
     /// thunk is updated. Where nothing is updated, a constructor that has just been returned has
-    /// no node, and the value register holds its bare tag.
+    /// no node, and the value register holds its bare tag. Without `keep`, a node reached
+    /// through an unshared pointer is freed as it is read.
     pub keep: bool,
 }
 

@@ -1,0 +1,140 @@
+//! The collector: mark and sweep, beside the reducer.
+//!
+//! It keeps whatever was reachable when it took its snapshot of the roots, and whatever has been
+//! written since. The reducer waits only for the snapshot, or when it gets too far ahead.
+
+mod marker;
+mod shortcut;
+
+use super::Stats;
+use super::heap::{Banks, Heap};
+use super::state::State;
+use crate::machine::{Atom, BANKS, Config, FIELDS, PACE, Phase, STARVED};
+use marker::{Marker, frame_pointers, pointers};
+
+/// What the collector asks of the reducer in one cycle.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Orders {
+    pub wait: bool,
+    /// Pointers that leave an old node must be [rescued](Collector::rescue).
+    pub marking: bool,
+    pub exhausted: bool,
+}
+
+pub(super) struct Collector {
+    pub phase: Phase,
+    marker: Marker,
+    /// The free lists' lengths, which are known a cycle late.
+    stock: [u32; BANKS],
+    trigger: u32,
+    reserve: u32,
+    /// Sweeps that have ended since nodes became scarce.
+    starved: u32,
+    first_sweep: bool,
+}
+
+impl Collector {
+    pub fn new(config: &Config) -> Collector {
+        Collector {
+            phase: Phase::Sweep,
+            marker: Marker::new(config),
+            stock: [0; BANKS],
+            trigger: config.trigger(),
+            reserve: config.reserve(),
+            starved: 0,
+            first_sweep: true,
+        }
+    }
+
+    /// Takes note of the fields of an old node that the reducer is about to overwrite.
+    pub fn rescue(&mut self, fields: &[Atom; FIELDS]) {
+        self.marker.rescue(pointers(fields));
+    }
+
+    #[inline]
+    pub fn step(&mut self, heap: &mut Heap, state: &State, stats: &mut Stats) -> Orders {
+        let holding = |least| -> Banks {
+            (0..BANKS).fold(0, |banks, bank| banks | Banks::from(self.stock[bank] >= least) << bank)
+        };
+        // A cycle needs two banks to allocate from, besides the one that it may overwrite.
+        let enough = |banks: Banks| banks.count_ones() as usize >= BANKS - 1;
+        // Two, as the last cycle may have taken one.
+        let stocked = holding(2);
+        let scarce = !enough(holding(self.reserve)) && !self.first_sweep;
+        let wanted = self.stock.iter().any(|&stock| stock < self.trigger);
+        // Doling out the last nodes slowly turns one long pause into many short ones.
+        let paced = scarce && !stats.cycles.is_multiple_of(PACE.into());
+        let orders = Orders {
+            wait: paced || !enough(stocked) || self.holds_reducer(state),
+            marking: self.phase == Phase::Mark,
+            exhausted: self.starved == STARVED,
+        };
+
+        let mut rewrite = None;
+        self.phase = match self.phase {
+            Phase::Idle if wanted => Phase::Drain,
+            Phase::Idle => Phase::Idle,
+            Phase::Drain => Phase::Registers,
+            Phase::Registers => {
+                self.add_root(heap, state, pointers(&state.registers), Phase::Fields)
+            }
+            Phase::Fields => self.add_root(heap, state, pointers(&state.fields), Phase::Top),
+            Phase::Top => {
+                let top = state.stack.last().map(frame_pointers).unwrap_or_default();
+                self.add_root(heap, state, top, Phase::Mark);
+                self.marker.unscanned = state.stack.len().saturating_sub(1);
+                heap.rewind();
+                Phase::Mark
+            }
+            Phase::Mark if self.marker.is_idle() => Phase::Turn,
+            Phase::Mark => {
+                rewrite = self.marker.step(heap, &state.stack);
+                Phase::Mark
+            }
+            Phase::Turn => {
+                // What the reducer let go of in the last cycle of marking is marked already.
+                self.marker.rescue(Default::default());
+                stats.collections += 1;
+                stats.peak_live = stats.peak_live.max(std::mem::take(&mut self.marker.visited));
+                Phase::Sweep
+            }
+            Phase::Sweep if heap.sweep() => Phase::Sweep,
+            Phase::Sweep => {
+                self.first_sweep = false;
+                self.starved += 1;
+                Phase::Idle
+            }
+        };
+        if !scarce {
+            self.starved = 0;
+        }
+        self.stock = heap.stock();
+        heap.stocked = stocked;
+        heap.start_writes();
+        if let Some((address, node)) = rewrite {
+            heap.overwrite(address, node);
+        }
+        orders
+    }
+
+    #[inline]
+    fn holds_reducer(&self, state: &State) -> bool {
+        match self.phase {
+            Phase::Drain | Phase::Registers | Phase::Fields | Phase::Top => true,
+            Phase::Mark => self.marker.holds_reducer(state.stack.len()),
+            Phase::Idle | Phase::Turn | Phase::Sweep => false,
+        }
+    }
+
+    fn add_root(
+        &mut self,
+        heap: &mut Heap,
+        state: &State,
+        root: marker::Pointers,
+        next: Phase,
+    ) -> Phase {
+        self.marker.step(heap, &state.stack);
+        self.marker.found.push(root);
+        next
+    }
+}
