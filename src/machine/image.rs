@@ -1,11 +1,12 @@
 //! A compiled program: the contents of the code memory, and where each template came from.
 
+use std::collections::BTreeMap;
 use std::ops::Range;
 use std::sync::Arc;
 
 use serde::Serialize;
 
-use super::{ALUS, Bits, Config, Encoding, Fault, Template};
+use super::{ALUS, Bits, Config, Encoding, Fault, Tag, Template};
 
 /// A stretch of source text.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize)]
@@ -36,6 +37,7 @@ pub struct Image {
     config: Config,
     words: Vec<Bits>,
     notes: Vec<Note>,
+    constructors: BTreeMap<Tag, String>,
 }
 
 impl Image {
@@ -45,7 +47,16 @@ impl Image {
             .into_iter()
             .map(|(template, note)| (encoding.encode(&template), note))
             .unzip();
-        Image { config, words, notes }
+        Image { config, words, notes, constructors: BTreeMap::new() }
+    }
+
+    /// Gives names to tags, for people to read.
+    pub fn with_constructors(self, names: impl IntoIterator<Item = (Tag, String)>) -> Image {
+        Image { constructors: names.into_iter().collect(), ..self }
+    }
+
+    pub fn constructors(&self) -> &BTreeMap<Tag, String> {
+        &self.constructors
     }
 
     pub fn config(&self) -> &Config {

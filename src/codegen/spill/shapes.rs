@@ -1,0 +1,101 @@
+//! How blocks take their arguments, and constructors their fields, when there are too many.
+
+use super::{MOST_ARGS, Spiller};
+use crate::codegen::flow::{Arg, BlockId, Role, Var};
+use crate::codegen::liveness::position;
+use crate::codegen::tree::Tree;
+use crate::machine::FIELDS;
+
+/// Link nodes to allocate, in order.
+pub type Links = Vec<(Var, Vec<Arg>)>;
+
+impl Spiller<'_> {
+    /// What to give `block` for `args`, in at most `limit` atoms.
+    pub(super) fn arguments(
+        &mut self,
+        block: BlockId,
+        args: &[Arg],
+        limit: usize,
+    ) -> (Links, Vec<Arg>) {
+        let shape = self.shape(block, args, limit);
+        let block = &self.plan.flow[block];
+        self.realise_all(&shape, &|var| block.actual(var, args))
+    }
+
+    pub(super) fn fields(&mut self, args: &[Arg]) -> (Links, Vec<Arg>) {
+        let positions = (0..args.len() as u32).map(|n| Tree::leaf(Var(n))).collect();
+        self.realise_all(&Tree::chain(positions, || Var(0)), &|n| args[n.0 as usize])
+    }
+
+    /// The first use of a block decides its shape, so as to leave its own links as they are.
+    pub(super) fn shape(&mut self, id: BlockId, args: &[Arg], limit: usize) -> Vec<Tree> {
+        if let Some(shape) = &self.shapes[id.0 as usize] {
+            return shape.clone();
+        }
+        let block = &self.plan.flow[id];
+        let wanted = self.plan.liveness.at(block.entry);
+        let passed =
+            |var| position(wanted, var).is_some() && block.actual(var, args) == Arg::Var(var);
+        let mut shape = Vec::new();
+        for link in self.held.iter().filter(|tree| !tree.is_leaf()) {
+            // What else a link holds lives as long as the block does. That is the price of
+            // keeping the code small when very many variables are live.
+            let spare = |tree: &Tree| tree.is_leaf() && !passed(tree.var);
+            let reuse = match block.role {
+                _ if wanted.len() > MOST_ARGS => true,
+                Role::Function => false,
+                Role::Branch => link.find(&|tree| spare(tree) && tree.var != Var::UNUSED).is_none(),
+                Role::Thunk | Role::Closure => link.find(&spare).is_none(),
+            };
+            let mut link = link.clone();
+            if reuse && link.prune(&passed) {
+                shape.push(link);
+            }
+        }
+        let mut packed = Vec::new();
+        shape.iter().for_each(|link| link.for_each(&mut |tree| packed.push(tree.var)));
+        packed.sort();
+        let loose = wanted.iter().filter(|live| packed.binary_search(&live.var).is_err());
+        shape.extend(loose.map(|live| Tree::leaf(live.var)));
+
+        shape.sort_by_cached_key(|tree| {
+            super::hand::soonest(tree, |var| Some(wanted[position(wanted, var)?].distance))
+        });
+        while shape.len() > limit {
+            let members = shape.split_off(shape.len() - FIELDS.min(shape.len() - limit + 1));
+            shape.push(Tree { var: self.flow.fresh(), members });
+        }
+        self.shapes[id.0 as usize] = Some(shape.clone());
+        self.start(id, shape.clone());
+        shape
+    }
+
+    fn realise_all(&mut self, shape: &[Tree], actual: &impl Fn(Var) -> Arg) -> (Links, Vec<Arg>) {
+        let mut links = Vec::new();
+        let args = shape.iter().map(|tree| self.realise(tree, actual, &mut links)).collect();
+        (links, args)
+    }
+
+    fn realise(&mut self, shape: &Tree, actual: &impl Fn(Var) -> Arg, links: &mut Links) -> Arg {
+        if shape.is_leaf() {
+            return if shape.var == Var::UNUSED { Arg::ZERO } else { actual(shape.var) };
+        }
+        let fits = |tree: &Tree| matches(shape, tree, actual);
+        if let Some(link) = self.held.iter().find_map(|tree| tree.find(&fits)) {
+            return Arg::Var(link.var);
+        }
+        let fields = shape.members.iter().map(|tree| self.realise(tree, actual, links)).collect();
+        let var = self.flow.fresh();
+        links.push((var, fields));
+        Arg::Var(var)
+    }
+}
+
+/// Whether `tree` holds what `shape` asks for, in the same places.
+fn matches(shape: &Tree, tree: &Tree, actual: &impl Fn(Var) -> Arg) -> bool {
+    if shape.is_leaf() {
+        return shape.var == Var::UNUSED || actual(shape.var) == Arg::Var(tree.var);
+    }
+    shape.members.len() == tree.members.len()
+        && shape.members.iter().zip(&tree.members).all(|(shape, tree)| matches(shape, tree, actual))
+}

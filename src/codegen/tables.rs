@@ -1,0 +1,43 @@
+//! The tables of alternatives by which a value chooses the next template.
+
+use super::facts::Fact;
+use super::flow::{At, Cases};
+use super::plan::Plan;
+use crate::ir::{Con, Constructors};
+use crate::machine::{Continuation, Expect};
+
+/// What waits for the value of the step at `at`.
+pub fn continuation(plan: &Plan, constructors: &Constructors, at: At) -> Continuation {
+    let cases = plan.flow[at].step.cases().expect("the step waits for a value");
+    let keep = cases.ways().any(|(next, _)| plan.fact(next, cases.binder).may_be(Fact::DATA));
+    let any = Continuation { table: at.0, keep, ..Continuation::default() };
+    let Some(first) = cases.alts.first().filter(|alt| alt.con != Con::LINK && !cases.tested) else {
+        return any;
+    };
+    let family = constructors.family_of(first.con);
+    let is_complete = cases.default.is_some() || cases.alts.len() == family.members.len();
+    let tag = |con: Con| constructors[con].tag;
+    let covered: Vec<_> = match is_complete {
+        true => family.members.iter().copied().map(tag).collect(),
+        false => cases.alts.iter().map(|alt| tag(alt.con)).collect(),
+    };
+    let differing = covered.iter().fold(0, |bits, tag| bits | tag ^ covered[0]);
+    let bits = u32::BITS - differing.leading_zeros();
+    let expect = if is_complete && !family.open { Expect::Family } else { Expect::Open };
+    Continuation { bits: bits as u8, expect, family: covered[0] >> bits << bits, ..any }
+}
+
+/// The way for each constructor that can choose from the table, if it has one.
+pub fn entries(
+    cases: &Cases,
+    then: Continuation,
+    constructors: &Constructors,
+) -> Vec<Option<usize>> {
+    let members = &constructors.family_of(cases.alts[0].con).members;
+    let within = |&&con: &&Con| constructors[con].tag >> then.bits == then.family >> then.bits;
+    let way = |&con: &Con| {
+        let alt = cases.alts.iter().position(|alt| alt.con == con);
+        alt.or(cases.default.map(|_| cases.alts.len()))
+    };
+    members.iter().filter(within).map(way).collect()
+}

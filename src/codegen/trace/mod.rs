@@ -1,0 +1,300 @@
+//! Fills one template, by running steps symbolically for as long as the template can hold them.
+//!
+//! A trace starts from what is in the registers and in hand. It follows jumps, calls and returns,
+//! and at a fork it takes the likeliest way and tests that it was right. Nodes and lazy operations
+//! are only noted, and take room only if they are still wanted at the end. Where the trace can go
+//! no further, it backs up to the last step at which it can end with a jump.
+
+mod assemble;
+mod endings;
+mod forks;
+mod given;
+mod steps;
+
+pub use given::{Exits, Given};
+
+use super::draft::Draft;
+use super::facts::Fact;
+use super::flow::{Arg, At, Head, Var};
+use super::odds::{Event, Odds};
+use super::plan::Plan;
+use crate::ir::{Con, Program, Site};
+use crate::machine::{ALLOCS, ALUS, Atom, Config, FIELDS, Mode, Op, REGISTERS, Source, VALUE};
+
+/// The most steps in a trace.
+const LONGEST: u32 = 48;
+/// The most nodes that a trace notes. Some may turn out not to be needed.
+const MOST_NODES: usize = ALLOCS + 6;
+
+/// How hard to try.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Effort {
+    /// A template stays within one block.
+    Plain,
+    /// A template goes on into the next block, up to its first test.
+    Compact,
+    /// A template goes as far as it can, but does not bet that an atom is no thunk.
+    Wary,
+    Full,
+}
+
+/// Where a template starts, which says where it finds its variables.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Start {
+    /// At this point, with its live variables in their [slots](slot).
+    At(At),
+    /// On one way out of a step that waits for a value, fills a node or applies a function.
+    Way(At, usize),
+    /// With the value of a step whose alternatives are yet to be tested.
+    Tests(At),
+}
+
+/// The place of the `n`th live variable: the fields, then the registers from the top. So a thunk
+/// is just code and its variables, and a call has the bottom registers to save.
+fn slot(n: usize) -> Source {
+    match n.checked_sub(FIELDS) {
+        None => Source::Field(n as u8),
+        Some(n) => Source::Register((REGISTERS - 1 - n) as u8),
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+enum Value {
+    /// A register or a field, as the template finds it.
+    Input(Source),
+    Literal(Atom),
+    /// An index into [`Trace::nodes`].
+    Node(usize),
+    /// An index into [`Trace::operations`].
+    Result(usize),
+}
+
+impl Value {
+    const ZERO: Value = Value::Literal(Atom::ZERO);
+    /// The value that a continuation has been given.
+    const GIVEN: Value = Value::Input(Source::Register(VALUE as u8));
+
+    fn is_late(self) -> bool {
+        matches!(self, Value::Node(_) | Value::Result(_))
+    }
+}
+
+#[derive(Clone, Copy, Debug)]
+struct Node {
+    head: Head,
+    fields: [Value; FIELDS],
+}
+
+#[derive(Clone, Copy, Debug)]
+struct Operation {
+    op: Op,
+    mode: Mode,
+    operands: [Value; 2],
+    site: Site,
+    /// The node that a speculation falls back on.
+    thunk: Option<usize>,
+}
+
+impl Operation {
+    /// Whether it runs even if nothing wants its result.
+    fn is_demanded(&self) -> bool {
+        matches!(self.mode, Mode::Strict | Mode::Test)
+    }
+}
+
+/// A call whose frame has not been pushed, and need not be if the callee returns in time.
+#[derive(Clone, Debug)]
+struct Frame {
+    at: At,
+    saved: Vec<(Var, Value)>,
+}
+
+/// What is known of [`Value::GIVEN`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+enum Hand {
+    Nothing,
+    /// Its fields are in hand.
+    Fields,
+    /// Its fields are in hand, and it is this constructor.
+    Con(Con),
+}
+
+#[derive(Clone, Debug)]
+struct Trace {
+    scope: Vec<(Var, Value)>,
+    frame: Option<Frame>,
+    nodes: Vec<Node>,
+    operations: Vec<Operation>,
+    /// What each input is, if the template takes effect.
+    facts: given::Inputs,
+    hand: Hand,
+    /// The inputs that were taken to be evaluated. Some operation must check each.
+    assumed: Vec<(Value, Site)>,
+    /// The steps whose operands may not be ready, and the chance of that.
+    doubts: Vec<(At, f32)>,
+    path: given::Path,
+    events: Vec<Event>,
+    length: u32,
+    /// Whether it has left the block in which it began.
+    crossed: bool,
+    /// Whether ending here would waste a guess.
+    must_go_on: bool,
+    /// Whether it must end here.
+    must_end: bool,
+}
+
+impl Trace {
+    fn value(&self, arg: Arg) -> Value {
+        match arg {
+            Arg::Literal(atom) => Value::Literal(atom),
+            Arg::Var(var) => {
+                self.scope.iter().rfind(|(bound, _)| *bound == var).expect("it is live").1
+            }
+        }
+    }
+
+    fn bind(&mut self, var: Var, value: Value) {
+        self.scope.push((var, value));
+    }
+
+    fn fact(&self, value: Value) -> Fact {
+        match value {
+            Value::Input(source) => self.facts[source.index()],
+            Value::Literal(atom) => Fact::of_literal(atom),
+            Value::Node(n) if self.nodes[n].head.thunk().is_some() => Fact::ANY - Fact::READY,
+            Value::Node(_) => Fact::DATA.ready(),
+            Value::Result(n) => {
+                let result = Fact::of_result(self.operations[n].op).ready();
+                match self.operations[n].mode {
+                    Mode::Strict | Mode::Test => result,
+                    Mode::Lazy => result | Fact::POISON,
+                    Mode::Speculate => result | Fact::POISON | Fact::THUNK,
+                }
+            }
+        }
+    }
+
+    fn narrow(&mut self, value: Value, fact: Fact) {
+        if let Value::Input(source) = value {
+            self.facts[source.index()] = self.facts[source.index()] & fact;
+        }
+    }
+
+    fn operate(&mut self, op: Op, mode: Mode, operands: [Value; 2], site: Site) -> Value {
+        self.operations.push(Operation { op, mode, operands, site, thunk: None });
+        Value::Result(self.operations.len() - 1)
+    }
+
+    fn allocate(&mut self, node: Node) -> Value {
+        self.nodes.push(node);
+        Value::Node(self.nodes.len() - 1)
+    }
+
+    fn is_hopeless(&self) -> bool {
+        self.length > LONGEST
+            || self.nodes.len() > MOST_NODES
+            || self.operations.iter().filter(|operation| operation.is_demanded()).count() > ALUS
+    }
+}
+
+/// What a trace comes to.
+pub type Filled = (Draft, Exits);
+
+pub struct Tracer<'a> {
+    pub program: &'a Program,
+    pub config: &'a Config,
+    pub plan: &'a Plan,
+    pub odds: &'a Odds,
+    pub effort: Effort,
+    pub given: &'a Given,
+}
+
+impl Tracer<'_> {
+    pub fn fill(&self, start: Start) -> Filled {
+        let mut trace = Trace {
+            scope: Vec::new(),
+            frame: None,
+            nodes: Vec::new(),
+            operations: Vec::new(),
+            facts: self.given.facts,
+            hand: Hand::Nothing,
+            assumed: Vec::new(),
+            doubts: Vec::new(),
+            path: given::Path::default(),
+            events: Vec::new(),
+            length: 0,
+            crossed: false,
+            must_go_on: false,
+            must_end: false,
+        };
+        let filled = match start {
+            Start::At(at) => {
+                self.find_in_slots(&mut trace, at);
+                self.run(trace, at)
+            }
+            Start::Way(at, way) => {
+                let to = self.arrive(&mut trace, at, way);
+                self.run(trace, to)
+            }
+            Start::Tests(at) => {
+                find_in_registers(&mut trace, self.plan.saved(at));
+                trace.narrow(Value::GIVEN, Fact::EVALUATED);
+                (trace.hand, trace.length) = (Hand::Fields, 1);
+                self.select(trace, at, at, Value::GIVEN)
+            }
+        };
+        filled.expect("after spilling, any one step fits a template")
+    }
+
+    fn find_in_slots(&self, trace: &mut Trace, at: At) {
+        let vars = self.plan.liveness.vars(at).enumerate();
+        trace.scope.extend(vars.map(|(n, var)| (var, Value::Input(slot(n)))));
+    }
+
+    /// Binds the variables of one way out of a step, and gives the point that it leads to.
+    fn arrive(&self, trace: &mut Trace, at: At, way: usize) -> At {
+        use super::flow::Step;
+        match &self.plan.flow[at].step {
+            Step::Entries(entries) => {
+                self.find_in_slots(trace, at);
+                find_in_registers(trace, entries[way].0.iter().copied());
+                entries[way].1
+            }
+            Step::Fill { var, next, .. } => {
+                find_in_registers(trace, self.plan.saved(at));
+                trace.bind(*var, Value::GIVEN);
+                *next
+            }
+            step => {
+                let cases = step.cases().expect("no other step has a table");
+                find_in_registers(trace, self.plan.saved(at));
+                trace.events.push(Event::Took(at, way));
+                trace.hand = Hand::Fields;
+                self.take(trace, cases, way, Value::GIVEN)
+            }
+        }
+    }
+
+    /// Goes on from `at` if that can be made to fit, and otherwise ends the template there.
+    fn run(&self, mut trace: Trace, at: At) -> Option<Filled> {
+        if trace.is_hopeless() {
+            return None;
+        }
+        let scope: Vec<_> =
+            self.plan.liveness.vars(at).map(|var| (var, trace.value(Arg::Var(var)))).collect();
+        for (&(_, value), &fact) in scope.iter().zip(self.plan.facts.at(at)) {
+            trace.narrow(value, fact);
+        }
+        trace.scope = scope;
+        if trace.must_end {
+            return self.jump(&trace, at);
+        }
+        let next = Trace { length: trace.length + 1, must_go_on: false, ..trace.clone() };
+        let may_end = trace.length > 0 && !trace.must_go_on;
+        self.step(next, at).or_else(|| may_end.then(|| self.jump(&trace, at))?)
+    }
+}
+
+fn find_in_registers(trace: &mut Trace, vars: impl Iterator<Item = Var>) {
+    trace.scope.extend(vars.zip(0..).map(|(var, n)| (var, Value::Input(Source::Register(n)))));
+}

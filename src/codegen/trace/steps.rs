@@ -1,0 +1,203 @@
+//! The symbolic meaning of each step. `None` says that the step does not fit the template.
+
+use std::array;
+
+use super::{Effort, Filled, Frame, Node, Trace, Tracer, Value};
+use crate::codegen::draft::function_tag;
+use crate::codegen::facts::Fact;
+use crate::codegen::flow::{self, Arg, At, BlockId, Head, Step, Var};
+use crate::machine::{Atom, FIELDS, Mode, Op, Transfer};
+
+impl Tracer<'_> {
+    pub(super) fn step(&self, mut trace: Trace, at: At) -> Option<Filled> {
+        let site = self.plan.flow[at].site;
+        let (var, value, next) = match self.plan.flow[at].step {
+            Step::Load { var, literal, next } => (var, Value::Literal(literal), next),
+            Step::Alloc { var, ref node, next } => {
+                let value = match node.head {
+                    Head::Closure(block) if node.args.is_empty() => {
+                        Value::Literal(Atom::con(function_tag(self.plan.flow[block].entry)))
+                    }
+                    _ => trace.allocate(self.node(&trace, node)),
+                };
+                (var, value, next)
+            }
+            Step::Reserve { var, head, next } => {
+                (var, trace.allocate(Node { head, fields: [Value::ZERO; FIELDS] }), next)
+            }
+            Step::Fill { var, ref node, next } => match trace.value(Arg::Var(var)) {
+                Value::Node(n) => {
+                    trace.nodes[n] = self.node(&trace, node);
+                    (var, Value::Node(n), next)
+                }
+                pointer => return self.fill_in(&trace, at, pointer, self.node(&trace, node)),
+            },
+            Step::Speculate { var, op, operands, ref node, next } => {
+                (var, self.speculate(&mut trace, at, op, operands, node)?, next)
+            }
+            Step::Compute { var, op, operands, next } => {
+                let operands = operands.map(|arg| trace.value(arg));
+                if operands.iter().any(|value| value.is_late()) {
+                    return None;
+                }
+                // An effect must not be cancelled by a fault that comes after it.
+                trace.must_end = matches!(op, Op::Load | Op::Store);
+                let folded = self.fold(op, operands);
+                (
+                    var,
+                    folded.unwrap_or_else(|| trace.operate(op, Mode::Strict, operands, site)),
+                    next,
+                )
+            }
+            Step::Branch { op, operands, ways, data } => {
+                return self.branch(trace, at, op, operands, ways, data);
+            }
+            Step::Eval(ref cases) => {
+                let value = trace.value(Arg::Var(cases.binder));
+                return self.select(trace, at, at, value);
+            }
+            Step::Call { block, ref args, .. } => {
+                self.suspend(&mut trace, at)?;
+                return self.go_to(trace, block, args);
+            }
+            Step::Goto { block, ref args } => return self.go_to(trace, block, args),
+            Step::Enter(arg) => {
+                let value = trace.value(arg);
+                let Some(frame) = trace.frame.take() else { return self.enter(trace, at, value) };
+                trace.scope = frame.saved;
+                return self.select(trace, at, frame.at, value);
+            }
+            Step::Apply { function, ref args } => return self.apply(trace, at, function, args),
+            Step::Fail(kind) => return self.stop(&trace, at, Transfer::Fail(kind)),
+            Step::Entries(_) => unreachable!("a closure is entered by one of its ways"),
+        };
+        trace.bind(var, value);
+        self.run(trace, next)
+    }
+
+    fn node(&self, trace: &Trace, node: &flow::Node) -> Node {
+        let mut values: Vec<_> = match node.head.block() {
+            Some(block) => self.arguments(trace, block, &node.args).map(|(_, it)| it).collect(),
+            None => node.args.iter().map(|&arg| trace.value(arg)).collect(),
+        };
+        if let Head::Select(_, con, _) = node.head {
+            values.push(Value::Literal(Atom::con(self.program.constructors[con].tag)));
+        }
+        let fields = array::from_fn(|n| values.get(n).copied().unwrap_or(Value::ZERO));
+        Node { head: node.head, fields }
+    }
+
+    /// The live variables of a block, in order, with their values.
+    fn arguments(
+        &self,
+        trace: &Trace,
+        block: BlockId,
+        args: &[Arg],
+    ) -> impl Iterator<Item = (Var, Value)> {
+        let block = &self.plan.flow[block];
+        self.plan
+            .liveness
+            .vars(block.entry)
+            .map(move |var| (var, trace.value(block.actual(var, args))))
+    }
+
+    fn go_to(&self, mut trace: Trace, block: BlockId, args: &[Arg]) -> Option<Filled> {
+        trace.scope = self.arguments(&trace, block, args).collect();
+        self.cross(trace, self.plan.flow[block].entry)
+    }
+
+    /// Goes on in another block.
+    fn cross(&self, mut trace: Trace, to: At) -> Option<Filled> {
+        trace.crossed = true;
+        trace.must_end = self.effort == Effort::Plain;
+        self.run(trace, to)
+    }
+
+    /// Notes the frame for the step at `at`. A template can push only one.
+    pub(super) fn suspend(&self, trace: &mut Trace, at: At) -> Option<()> {
+        let saved = self.plan.saved(at).map(|var| (var, trace.value(Arg::Var(var)))).collect();
+        trace.frame.replace(Frame { at, saved }).is_none().then_some(())
+    }
+
+    /// Runs the code of a thunk that this trace has built, if nothing else can ask for its value.
+    pub(super) fn run_thunk(&self, mut trace: Trace, thunk: usize) -> Option<Filled> {
+        let Node { head, fields } = trace.nodes[thunk];
+        let saved = trace.frame.iter().flat_map(|frame| &frame.saved).map(|&(_, value)| value);
+        if trace.reach(saved.chain(fields)).nodes[thunk] {
+            return None;
+        }
+        let entry = self.plan.flow[head.thunk()?].entry;
+        trace.scope = self.plan.liveness.vars(entry).zip(fields).collect();
+        self.cross(trace, entry)
+    }
+
+    fn apply(&self, mut trace: Trace, at: At, function: Var, args: &[Arg]) -> Option<Filled> {
+        let function = trace.value(Arg::Var(function));
+        let args: Vec<_> = args.iter().map(|&arg| trace.value(arg)).collect();
+        let known = match function {
+            Value::Node(n) => match trace.nodes[n] {
+                Node { head: Head::Closure(block), fields } => {
+                    Some((self.plan.flow[block].entry, fields))
+                }
+                _ => None,
+            },
+            Value::Literal(atom) => {
+                crate::codegen::draft::function_of(atom).map(|at| (at, [Value::ZERO; FIELDS]))
+            }
+            _ => None,
+        };
+        let Some((closure, fields)) = known else {
+            return self.call_unknown(&trace, at, function, &args);
+        };
+        let Step::Entries(entries) = &self.plan.flow[closure].step else {
+            unreachable!("a closure's block is its entries")
+        };
+        let (params, entry) = &entries[args.len() - 1];
+        trace.scope = self.plan.liveness.vars(closure).zip(fields).collect();
+        trace.scope.extend(params.iter().copied().zip(args));
+        self.cross(trace, *entry)
+    }
+
+    fn speculate(
+        &self,
+        trace: &mut Trace,
+        at: At,
+        op: Op,
+        operands: [Arg; 2],
+        thunk: &flow::Node,
+    ) -> Option<Value> {
+        let site = self.plan.flow[at].site;
+        let operands = operands.map(|arg| trace.value(arg));
+        let facts = operands.map(|value| trace.fact(value));
+        let is_sure = facts.iter().all(|fact| fact.suits(op));
+        if !is_sure && !facts.iter().all(|fact| fact.may_be(Fact::READY)) {
+            return Some(trace.allocate(self.node(trace, thunk)));
+        } else if operands.iter().any(|value| value.is_late()) {
+            return None;
+        } else if is_sure {
+            let folded = self.fold(op, operands);
+            return Some(folded.unwrap_or_else(|| trace.operate(op, Mode::Lazy, operands, site)));
+        }
+        trace.allocate(self.node(trace, thunk));
+        let result = trace.operate(op, Mode::Speculate, operands, site);
+        trace.operations.last_mut()?.thunk = Some(trace.nodes.len() - 1);
+        Some(result)
+    }
+
+    /// The result of a quick operation on two literal numbers, unless it overflows.
+    pub(super) fn fold(&self, op: Op, operands: [Value; 2]) -> Option<Value> {
+        let [Value::Literal(a), Value::Literal(b)] = operands else { return None };
+        let (a, b) = (a.is_number() && b.is_number()).then_some((a.value, b.value))?;
+        let integer = |value| (self.config.wrap(value) == value).then_some(Atom::int(value));
+        let truth = |holds| Atom::con(u32::from(holds));
+        Some(Value::Literal(match op {
+            Op::Add => integer(a.checked_add(b)?)?,
+            Op::Sub => integer(a.checked_sub(b)?)?,
+            Op::Eq => truth(a == b),
+            Op::Ne => truth(a != b),
+            Op::Lt => truth(a < b),
+            Op::Ge => truth(a >= b),
+            _ => return None,
+        }))
+    }
+}

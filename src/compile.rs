@@ -1,0 +1,163 @@
+//! The compiler from end to end: front end, optimiser and code generator.
+
+use std::iter::successors;
+
+use serde_json::json;
+
+use crate::codegen::{Effort, Generator, Runs, TooLarge};
+use crate::diagnostic::Diagnostics;
+use crate::ir::Program;
+use crate::machine::{Config, ConfigError, Image};
+pub use crate::opt::Options;
+use crate::sim::{Devices, Simulator};
+use crate::source::Source;
+use crate::{lower, opt};
+
+/// The compiler's stack. Only what is touched takes memory.
+const STACK_BYTES: usize = 1 << 30;
+/// How long the trial run lasts that shows the code generator which branches are likely.
+const TRIAL_CYCLES: u64 = 200_000;
+
+#[derive(Debug, thiserror::Error)]
+pub enum CompileError {
+    #[error(transparent)]
+    Source(#[from] Diagnostics),
+    #[error(transparent)]
+    Config(#[from] ConfigError),
+    #[error(
+        "{file}: the program needs {needed} templates, {} more than the {limit} that the code \
+         memory holds; {}",
+        needed - limit,
+        advice(*needed)
+    )]
+    TooLarge { file: String, needed: u32, limit: u32 },
+    #[error(
+        "{file}: the program has {needed} constructor tags, {} more than the {limit} that this \
+         size of code memory allows; {}",
+        needed - limit,
+        advice(*needed)
+    )]
+    TooManyTags { file: String, needed: u32, limit: u32 },
+    #[error("there is no stage `{0}`; the stages are {names}", names = stages().join(", "))]
+    UnknownStage(String),
+    #[error("the stage `{0}` does not run with these options; try -O2")]
+    SkippedStage(String),
+}
+
+fn advice(needed: u32) -> String {
+    match needed.next_power_of_two() {
+        enough @ ..=Config::MAX_TEMPLATES => format!("try --templates {enough}"),
+        _ => format!("--templates can be at most {}", Config::MAX_TEMPLATES),
+    }
+}
+
+/// The names that [`stage`] takes, in order.
+pub fn stages() -> Vec<&'static str> {
+    [&["core"], opt::STAGES, &["optimised", "templates", "json"]].concat()
+}
+
+/// Compiles a program for a core. One that does not fit is optimised less before it is refused.
+pub fn compile(source: &Source, config: &Config, options: &Options) -> Result<Image, CompileError> {
+    stacker::grow(STACK_BYTES, || {
+        let program = front_end(source, config)?;
+        let file = || source.name().to_string();
+        let (needed, limit) = (program.constructors.tag_limit(), config.function_tag());
+        if needed > limit {
+            return Err(CompileError::TooManyTags { file: file(), needed, limit });
+        }
+        fit(&program, config, options).map_err(|TooLarge { templates }| CompileError::TooLarge {
+            file: file(),
+            needed: templates,
+            limit: config.templates,
+        })
+    })
+}
+
+/// The program as text, after one of the [`stages`].
+pub fn stage(
+    source: &Source,
+    config: &Config,
+    options: &Options,
+    name: &str,
+) -> Result<String, CompileError> {
+    match name {
+        "templates" => Ok(compile(source, config, options)?.listing()),
+        "json" => Ok(format!("{:#}\n", to_json(&compile(source, config, options)?))),
+        _ if !stages().contains(&name) => Err(CompileError::UnknownStage(name.into())),
+        _ => stacker::grow(STACK_BYTES, || {
+            let mut program = front_end(source, config)?;
+            let mut text = None;
+            if name != "core" {
+                opt::optimise(&mut program, options, config, &mut |pass, show| {
+                    text = (pass == name).then(show).or(text.take());
+                });
+            }
+            let whole = ["core", "optimised"].contains(&name).then(|| program.to_string());
+            whole.or(text).ok_or_else(|| CompileError::SkippedStage(name.into()))
+        }),
+    }
+}
+
+fn front_end(source: &Source, config: &Config) -> Result<Program, CompileError> {
+    config.check()?;
+    Ok(lower::program(source, config)?)
+}
+
+/// Tries ever smaller code until some fits.
+fn fit(program: &Program, config: &Config, options: &Options) -> Result<Image, TooLarge> {
+    let efforts: &[_] = match options.level {
+        0 => &[Effort::Plain],
+        _ => &[Effort::Full, Effort::Wary, Effort::Compact],
+    };
+    let mut least = u32::MAX;
+    for options in successors(Some(*options), |options| options.smaller()) {
+        let mut program = program.clone();
+        opt::optimise(&mut program, &options, config, &mut |_, _| {});
+        let mut generator = Generator::new(&program, config, options.prs);
+        if options.level >= 2 {
+            generator.profile(trial_run);
+        }
+        for &effort in efforts {
+            match generator.image(effort) {
+                Ok(image) => return Ok(image),
+                Err(TooLarge { templates }) => least = least.min(templates),
+            }
+        }
+    }
+    Err(TooLarge { templates: least })
+}
+
+/// Devices with no input, whose output goes nowhere.
+struct Unplugged;
+
+impl Devices for Unplugged {
+    fn load(&mut self, _: i64, _: u64) -> Option<i64> {
+        Some(-1)
+    }
+
+    fn store(&mut self, _: i64, _: i64, _: u64) -> bool {
+        true
+    }
+}
+
+fn trial_run(image: &Image) -> Vec<Runs> {
+    let mut simulator = Simulator::new(image);
+    simulator.run(&mut Unplugged, TRIAL_CYCLES);
+    simulator.counts().iter().map(|it| Runs { all: it.runs, on_thunks: it.thunks }).collect()
+}
+
+fn to_json(image: &Image) -> serde_json::Value {
+    let width = crate::machine::Encoding::new(*image.config()).template.width;
+    let describe = |(address, template): (usize, _)| {
+        let note = &image.notes()[address];
+        json!({
+            "address": address,
+            "label": note.label,
+            "place": note.place,
+            "text": image.lines(&template),
+            "word": image.words()[address].to_hex(width),
+        })
+    };
+    let templates: Vec<_> = image.templates().into_iter().enumerate().map(describe).collect();
+    json!({ "config": image.config(), "constructors": image.constructors(), "templates": templates })
+}
