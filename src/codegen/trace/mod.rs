@@ -276,9 +276,12 @@ impl Tracer<'_> {
     }
 
     /// Goes on from `at` if that can be made to fit, and otherwise ends the template there.
-    fn run(&self, mut trace: Trace, at: At) -> Option<Filled> {
+    fn run(&self, mut trace: Trace, mut at: At) -> Option<Filled> {
         if trace.is_hopeless() {
             return None;
+        }
+        while let Some(next) = self.plan.liveness.bypass(&self.plan.flow[at].step) {
+            at = next;
         }
         let scope: Vec<_> =
             self.plan.liveness.vars(at).map(|var| (var, trace.value(Arg::Var(var)))).collect();

@@ -1,0 +1,54 @@
+//! The code generator, against an interpreter and in snapshots.
+
+mod interpreter;
+mod random;
+
+use interpreter::{Stop, interpret};
+use redgen::codegen::{Effort, Generator};
+use redgen::machine::{Config, Overflow};
+use redgen::sim::{Devices, Outcome, Simulator};
+
+#[derive(Default)]
+struct Stored(Vec<i64>);
+
+impl Devices for Stored {
+    fn load(&mut self, _: i64, _: u64) -> Option<i64> {
+        Some(-1)
+    }
+
+    fn store(&mut self, _: i64, value: i64, _: u64) -> bool {
+        self.0.push(value);
+        true
+    }
+}
+
+#[test]
+fn random_programs_do_what_the_interpreter_does() {
+    let count = std::env::var("RANDOM_PROGRAMS").map_or(150, |count| count.parse().unwrap());
+    let mut finished = 0;
+    for seed in 0..count {
+        let overflow = if seed % 2 == 0 { Overflow::Wrap } else { Overflow::Trap };
+        let config =
+            Config { int_width: 16, overflow, heap: 2048, templates: 1 << 13, ..Config::default() };
+        let program = random::program(seed);
+        program.verify().unwrap();
+        let (expected, end) = interpret(&program, &config);
+        if end == Err(Stop::TooLong) {
+            continue;
+        }
+        let generator = Generator::new(&program, &config, seed % 5 != 0);
+        for effort in [Effort::Plain, Effort::Compact, Effort::Full] {
+            let Ok(image) = generator.image(effort) else { continue };
+            let mut stored = Stored::default();
+            let outcome = Simulator::new(&image).run(&mut stored, 1_000_000);
+            assert_eq!(stored.0, expected, "seed {seed}, {effort:?}: {outcome:?}");
+            assert_eq!(
+                outcome == Outcome::Done,
+                end.is_ok(),
+                "seed {seed}, {effort:?}: {outcome:?}"
+            );
+            finished += u64::from(end.is_ok());
+        }
+    }
+    assert!(finished > 2 * count, "only {finished} runs got to the end");
+}
