@@ -115,7 +115,7 @@ impl Config {
 }
 
 /// The bits needed to number `count` things.
-pub(super) fn index_bits(count: u32) -> u32 {
+pub fn index_bits(count: u32) -> u32 {
     count.next_power_of_two().ilog2()
 }
 

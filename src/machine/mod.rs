@@ -16,7 +16,7 @@ mod trace;
 pub use atom::{Address, Atom, Code, Header, Kind, Node, Tag};
 pub use bits::{Bits, Field, Layout};
 pub use collection::{PACE, Phase, QUEUE_BUSY, STARVED};
-pub use config::{Config, ConfigError, Overflow};
+pub use config::{Config, ConfigError, Overflow, index_bits};
 pub use encoding::Encoding;
 pub use fault::{Fault, FaultKind};
 pub use image::{Image, Note, Place};

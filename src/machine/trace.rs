@@ -44,10 +44,10 @@ impl Trace {
         let mut t = Layout::default();
         Trace {
             stopped: t.field("stopped", 1),
-            faulted: t.field("faulted", 1),
-            fault_kind: t.field("fault_kind", 3),
             fault_template: t.field("fault_template", code),
+            fault_kind: t.field("fault_kind", 3),
             fault_unit: t.field("fault_unit", 3),
+            faulted: t.field("faulted", 1),
             template: t.field("template", code),
             phase: t.field("phase", 3),
             depth: t.field("depth", config.depth_bits()),

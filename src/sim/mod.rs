@@ -91,7 +91,10 @@ impl Simulator {
                     self.status = Status::Halting(stop);
                 }
             }
-            Status::Halting(stop) => self.status = Status::Halted(stop),
+            Status::Halting(stop) => {
+                self.slow.step(devices, self.stats.cycles, &self.config);
+                self.status = Status::Halted(stop);
+            }
             Status::Halted(_) => return,
         }
         self.stats.cycles += 1;

@@ -61,7 +61,7 @@ pub(super) struct Marker {
     pub found: Queue,
     rescued: Queue,
     /// On its way from the reducer to `rescued`.
-    rescuing: Pointers,
+    rescuing: Option<Pointers>,
     testing: Option<Address>,
     grey: Vec<Address>,
     reading: Option<Read>,
@@ -79,14 +79,14 @@ impl Marker {
         Marker { patience: config.patience(), ..Marker::default() }
     }
 
-    pub fn rescue(&mut self, set: Pointers) {
+    pub fn rescue(&mut self, set: Option<Pointers>) {
         self.rescuing = set;
     }
 
     pub fn is_idle(&self) -> bool {
         self.grey.is_empty()
             && self.found.sets + self.rescued.sets == 0
-            && self.rescuing == Pointers::default()
+            && self.rescuing.is_none()
             && self.testing.or(self.retry).is_none()
             && self.reading.is_none()
             && self.shortcut.is_none()
@@ -122,7 +122,7 @@ impl Marker {
             self.grey.push(address);
         }
         self.testing = self.rescued.pop().or_else(|| self.found.pop());
-        self.rescued.push(std::mem::take(&mut self.rescuing));
+        self.rescued.push(self.rescuing.take().unwrap_or_default());
 
         let mut rewrite = None;
         if let Some(end) = self.shortcut.as_mut().and_then(|shortcut| shortcut.step(heap)) {

@@ -48,7 +48,7 @@ impl Collector {
 
     /// Takes note of the fields of an old node that the reducer is about to overwrite.
     pub fn rescue(&mut self, fields: &[Atom; FIELDS]) {
-        self.marker.rescue(pointers(fields));
+        self.marker.rescue(Some(pointers(fields)));
     }
 
     #[inline]
@@ -93,7 +93,7 @@ impl Collector {
             }
             Phase::Turn => {
                 // What the reducer let go of in the last cycle of marking is marked already.
-                self.marker.rescue(Default::default());
+                self.marker.rescue(None);
                 stats.collections += 1;
                 stats.peak_live = stats.peak_live.max(std::mem::take(&mut self.marker.visited));
                 Phase::Sweep
