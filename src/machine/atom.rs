@@ -2,7 +2,7 @@
 
 use strum::{FromRepr, VariantArray};
 
-use super::{Config, FIELDS, Fault, FaultKind, config::sign_extend};
+use super::{Config, FIELDS, Fault, FaultKind};
 
 /// The address of a template.
 pub type Code = u32;
@@ -109,7 +109,7 @@ impl Atom {
 
     /// Whether any of a template's literals can hold this atom, and not just the first.
     pub fn is_short(self, config: &Config) -> bool {
-        sign_extend(self.value, config.short_bits()) == self.value
+        self.value >> config.tag_bits() == 0
     }
 }
 

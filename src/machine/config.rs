@@ -102,11 +102,6 @@ impl Config {
         self.int_width.max(self.address_bits() + self.tag_bits())
     }
 
-    /// The signed width of a short literal: enough for any tag.
-    pub fn short_bits(&self) -> u32 {
-        self.tag_bits() + 1
-    }
-
     /// The integer that the low `int_width` bits of `value` stand for.
     #[inline]
     pub fn wrap(&self, value: i64) -> i64 {

@@ -61,10 +61,13 @@ impl Encoding {
             config,
             // A literal is never a pointer, so two bits tell its kind.
             literals: array::from_fn(|n| {
-                let bits = if n == 0 { config.int_width } else { 0 }.max(config.short_bits());
+                let bits = match n {
+                    0 => config.int_width.max(config.tag_bits() + 1),
+                    _ => config.tag_bits(),
+                };
                 t.field(format!("literal{n}"), 2 + bits)
             }),
-            share: t.field("share", Source::COUNT as u32),
+            share: t.field("share", shareable().count() as u32),
             alus: array::from_fn(|n| AluFields {
                 op: t.field(format!("alu{n}_op"), 5),
                 mode: t.field(format!("alu{n}_mode"), 2),
@@ -156,10 +159,7 @@ impl Encoding {
     pub fn encode(&self, template: &Template) -> Bits {
         let mut word = Bits::zero(self.template.width);
         let put_sources = |word: &mut Bits, fields: &[Field], sources: &[Source]| {
-            fields
-                .iter()
-                .zip(sources)
-                .for_each(|(&at, source)| word.put(at, source.index() as u32));
+            fields.iter().zip(sources).for_each(|(&at, source)| word.put(at, select(*source)));
         };
         for (&at, literal) in self.literals.iter().zip(template.literals) {
             word.put(at, (literal.value as u128) << 2 | literal.kind as u128);
@@ -172,7 +172,8 @@ impl Encoding {
         let nodes = template.allocs.into_iter().chain([filled]).flatten();
         let selectors = nodes.filter(|node| matches!(node.header, Header::Select(..)));
         let share = selectors.fold(template.share, |share, it| share | 1 << it.fields[0].index());
-        word.put(self.share, share);
+        let packed = shareable().enumerate().map(|(bit, it)| (share >> it.index() & 1) << bit);
+        word.put(self.share, packed.sum::<u32>());
         // An idle ALU is all zero bits, which is a strict 0 + 0.
         for (at, alu) in self.alus.iter().zip(template.alus) {
             let Some(alu) = alu else { continue };
@@ -216,9 +217,11 @@ impl Encoding {
     /// The template that a word stands for, if any.
     pub fn decode(&self, word: &Bits) -> Option<Template> {
         let get = |field| word.get(field) as u32;
-        let source = |field| Source::all().find(|source| source.index() == get(field) as usize);
+        let source = |field| Source::all().find(|source| select(*source) == get(field));
         let mut template = Template {
-            share: get(self.share),
+            share: (shareable().enumerate())
+                .map(|(bit, it)| (get(self.share) >> bit & 1) << it.index())
+                .sum(),
             registers: try_map(self.registers, source)?,
             fields: try_map(self.fields, source)?,
             otherwise: get(self.otherwise),
@@ -226,7 +229,8 @@ impl Encoding {
             ..Template::default()
         };
         template.literals = try_map(self.literals, |at| {
-            let value = sign_extend((word.get(at) >> 2) as i64, at.width - 2);
+            let bits = (word.get(at) >> 2) as i64;
+            let value = if at == self.literals[0] { sign_extend(bits, at.width - 2) } else { bits };
             Some(Atom { kind: Kind::from_repr(get(at) as u8 & 3)?, value })
         })?;
         template.alus = try_map(self.alus, |at| {
@@ -262,6 +266,24 @@ impl Encoding {
         };
         Some(template)
     }
+}
+
+/// A source's place on the multiplexers: zero and the last literal, then a four-way one for the
+/// fields, which come last from RAM, then an eight-way one.
+fn select(source: Source) -> u32 {
+    match source {
+        Source::Zero => 0,
+        Source::Literal(2) => 1,
+        Source::Field(n) => 4 + n as u32,
+        Source::Register(n) => 8 + n as u32,
+        Source::Literal(n) => 8 + REGISTERS as u32 + n as u32,
+        late => late.index() as u32,
+    }
+}
+
+/// The sources that may be pointers.
+fn shareable() -> impl Iterator<Item = Source> {
+    Source::all().filter(|source| !matches!(source, Source::Zero | Source::Literal(_)))
 }
 
 fn try_map<A, B, const N: usize>(items: [A; N], f: impl Fn(A) -> Option<B>) -> Option<[B; N]> {

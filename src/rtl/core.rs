@@ -10,12 +10,12 @@ use strum::VariantArray;
 use super::{RenderError, render};
 use crate::machine::{
     ALLOCS, ALUS, Config, Encoding, Expect, FIELDS, Fault, FaultKind, Field, Kind, LITERALS,
-    Layout, Mode, Op, Overflow, PACE, Phase, QUEUE_BUSY, REGISTERS, SAVED, STARVED, Source, Trace,
+    Layout, Mode, Op, Overflow, PACE, Phase, QUEUE_BUSY, REGISTERS, SAVED, STARVED, Trace,
     index_bits,
 };
 
 /// Each module comes before those that it instantiates.
-const MODULES: [&str; 22] = [
+const MODULES: [&str; 23] = [
     "core",
     "reducer",
     "code",
@@ -38,6 +38,7 @@ const MODULES: [&str; 22] = [
     "queue",
     "lifo",
     "ram",
+    "mux",
 ];
 
 /// The name and text of each file.
@@ -73,8 +74,6 @@ fn constants(config: &Config) -> Value {
         "frame": SAVED as u32 * atom + continuation.width + address + 1,
         "frame_index": index_bits(config.frames()),
         "depth": config.depth_bits(),
-        "operand": index_bits(Source::FIRST_NEW as u32),
-        "late_index": index_bits((ALLOCS + ALUS) as u32),
         "queue_index": index_bits(2 * QUEUE_BUSY),
         "pace": index_bits(PACE),
         "patience": index_bits(config.patience()),
@@ -91,7 +90,6 @@ fn constants(config: &Config) -> Value {
         "literals": LITERALS,
         "allocs": ALLOCS,
         "alus": ALUS,
-        "early": Source::FIRST_NEW,
         "late": ALLOCS + ALUS,
         "trigger": config.trigger(),
         "reserve": config.reserve(),
