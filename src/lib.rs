@@ -1,8 +1,13 @@
 //! Compiles F-lite to Reduceron templates, and generates the Verilog of the core that runs them.
 
 pub mod codegen;
+pub mod diagnostic;
 pub mod ir;
+pub mod lower;
 pub mod machine;
 pub mod opt;
+pub mod prelude;
 pub mod rtl;
 pub mod sim;
+pub mod source;
+pub mod syntax;

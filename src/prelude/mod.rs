@@ -1,0 +1,89 @@
+//! The library, written in F-lite. The modules under `Redgen` hold the code; the others give it
+//! Haskell's names.
+
+use crate::diagnostic::Problem;
+use crate::source::Source;
+use crate::syntax::{self, ast::Item};
+
+pub(crate) const PRELUDE: &str = "Prelude";
+/// The module that also holds the compiler's intrinsics and tables.
+pub(crate) const PRIMITIVE: &str = "Redgen.Primitive";
+/// The module in whose scope the compiler finds the functions that it calls.
+pub(crate) const RUNTIME: &str = "Redgen.Runtime";
+
+macro_rules! library {
+    ($($first:ident $(. $rest:ident)*),* $(,)?) => {
+        &[$((
+            concat!(stringify!($first) $(, ".", stringify!($rest))*),
+            include_str!(concat!(stringify!($first) $(, "/", stringify!($rest))*, ".fl")),
+        )),*]
+    };
+}
+
+const LIBRARY: &[(&str, &str)] = library![
+    Prelude,
+    Data.List,
+    Data.Char,
+    Data.Maybe,
+    Data.Either,
+    Data.Bits,
+    Data.Function,
+    Data.Ord,
+    Data.Tuple,
+    Control.Monad,
+    Debug.Trace,
+    System.IO,
+    Redgen.Primitive,
+    Redgen.Base,
+    Redgen.List,
+    Redgen.Enum,
+    Redgen.Text,
+    Redgen.IO,
+    Redgen.Runtime,
+];
+
+/// Names from Haskell's Prelude that cannot be had, and why.
+const ABSENT: [(&str, &str); 3] = [
+    (
+        "/ ** sqrt pi exp log sin cos floor ceiling round truncate realToFrac",
+        "there are no floating-point numbers; `div` divides integers",
+    ),
+    (
+        "toEnum mempty mappend mconcat <> traverse foldMap",
+        "it needs type classes, which are not supported",
+    ),
+    ("readFile writeFile appendFile", "the core has no files, only a console"),
+];
+
+/// The names of the library's modules.
+pub fn modules() -> impl Iterator<Item = &'static str> {
+    LIBRARY.iter().map(|&(name, _)| name)
+}
+
+/// The text of a module of the library.
+pub fn source(module: &str) -> Option<Source> {
+    let &(_, text) = LIBRARY.iter().find(|&&(name, _)| name == module)?;
+    Some(Source::from_text(format!("<library>/{}.fl", module.replace('.', "/")), text))
+}
+
+/// What to tell someone who expected `name` to be in scope.
+pub(crate) fn advice(name: &str) -> Option<String> {
+    if let Some((_, reason)) =
+        ABSENT.iter().find(|(names, _)| names.split(' ').any(|it| it == name))
+    {
+        return Some((*reason).into());
+    }
+    let exports = |text: &str| {
+        let module = syntax::parse(0, text, &mut Vec::<Problem>::new());
+        let listed = |item: &Item| matches!(item, Item::Value(it) if &*it.text == name);
+        match module.exports {
+            Some(items) if items.iter().any(listed) => true,
+            _ => module.bindings.list.iter().flat_map(|it| it.names()).any(|it| &*it.text == name),
+        }
+    };
+    let public = LIBRARY
+        .iter()
+        .filter(|(module, text)| !module.starts_with("Redgen") && text.contains(name));
+    let (module, _) = public.into_iter().find(|(_, text)| exports(text))?;
+    Some(format!("it needs `import {module}`"))
+}
