@@ -1,6 +1,7 @@
 //! Compiles F-lite to Reduceron templates, and generates the Verilog of the core that runs them.
 
 pub mod codegen;
+pub mod compile;
 pub mod diagnostic;
 pub mod ir;
 pub mod lower;
