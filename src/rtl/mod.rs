@@ -1,6 +1,18 @@
 //! Verilog: the core, and the designs that are built around it.
 
 pub mod core;
+mod design;
+mod folder;
+mod peripherals;
 mod render;
+mod system;
+mod testbench;
 
+pub use design::{Design, DesignError, Prefix};
+pub use folder::FolderError;
 pub use render::{RenderError, render};
+pub use system::fingerprint;
+pub use testbench::Expected;
+
+/// Files by name, each with its text.
+pub type Files = Vec<(String, String)>;

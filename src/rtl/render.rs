@@ -1,4 +1,4 @@
-//! Fills in the embedded `templates/` folder with Tera.
+//! Fills in the embedded `templates/` and `testbenches/` folders with Tera.
 //!
 //! Verilog needs `{{`, so expressions are `<{ }>`, blocks `<% %>` and comments `<# #>`.
 //! A block or comment that is alone on its line leaves no line behind.
@@ -10,6 +10,7 @@ use serde::Serialize;
 use tera::{Context, Delimiters, Tera};
 
 static FOLDER: Dir = include_dir!("$CARGO_MANIFEST_DIR/templates");
+static TESTBENCHES: Dir = include_dir!("$CARGO_MANIFEST_DIR/testbenches");
 static ENGINE: LazyLock<Result<Tera, RenderError>> = LazyLock::new(|| Ok(engine()?));
 
 /// A mistake in one of redgen's own templates.
@@ -23,7 +24,7 @@ impl From<tera::Error> for RenderError {
     }
 }
 
-/// Renders the file at `path` under `templates/`, such as `core/redgen_core.v.tera`.
+/// Renders the file at `path` under either folder, such as `core/redgen_core.v.tera`.
 pub fn render(path: &str, context: &impl Serialize) -> Result<String, RenderError> {
     let engine = ENGINE.as_ref().map_err(Clone::clone)?;
     Ok(engine.render(path, &Context::from_serialize(context)?)?)
@@ -39,7 +40,7 @@ fn engine() -> tera::TeraResult<Tera> {
         comment_start: "<#".into(),
         comment_end: "#>".into(),
     })?;
-    let files = FOLDER.files().chain(FOLDER.dirs().flat_map(Dir::files));
+    let files = TESTBENCHES.files().chain(FOLDER.dirs().flat_map(Dir::files));
     tera.add_raw_templates(files.filter_map(|file| {
         let text = file.contents_utf8()?.split_inclusive('\n').map(hide_lone_tag);
         Some((file.path().to_str()?, text.collect::<String>()))

@@ -2,12 +2,17 @@
 
 use super::slow::SlowUnit;
 use super::{Simulator, Status};
-use crate::machine::{Bits, Layout};
+use crate::machine::{Bits, Layout, VALUE};
 
 impl Simulator {
     /// The fields of [`Simulator::trace`].
     pub fn trace_layout(&self) -> &Layout {
         &self.trace.layout
+    }
+
+    /// What the core's `result_o` shows once it is done: the value register, read as an integer.
+    pub fn result(&self) -> i64 {
+        self.config.wrap(self.trace.encoding.atom(self.state.registers[VALUE]) as i64)
     }
 
     /// What the core's `trace_o` shows during the cycle that the next [`Simulator::step`] runs.

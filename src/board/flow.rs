@@ -1,0 +1,106 @@
+//! Each family's way from Verilog to a bitstream. `redgen build` and the generated Makefile both
+//! follow it. Paths are relative to the design's folder, which is all that YoWASP tools can see.
+
+use super::{Device, Family, Name};
+use crate::tools::Tool;
+
+#[derive(Clone, Debug)]
+pub struct Step {
+    pub tool: Tool,
+    pub args: Vec<String>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Flow {
+    /// Yosys. For a vendor's flow it is only a check that the design maps and fits.
+    pub synthesis: Step,
+    pub routing: Step,
+    /// `None` for a vendor's flow, which goes from Verilog to bitstream in one step.
+    pub packing: Option<Step>,
+    pub bitstream: &'static str,
+    /// The constraints and project files that the steps read.
+    pub files: &'static [&'static str],
+}
+
+impl Flow {
+    /// Where Yosys counts the cells.
+    pub const CELLS: &str = "build/cells.json";
+    /// Where nextpnr reports resources and timing.
+    pub const ROUTED: &str = "build/routed.json";
+
+    pub(super) fn new(device: &Device, seed: u32) -> Result<Flow, String> {
+        let missing = |key| format!("[device] needs `{key}` for the {} family", device.family);
+        let need = |key, name: &Option<Name>| name.as_deref().map(String::from).ok_or(missing(key));
+        let synthesis = step(Tool::Yosys, &["-s", "synth.ys"]);
+        let seed = seed.to_string();
+        let nextpnr = |tool, args: &[&str]| {
+            let common =
+                ["--json", "build/netlist.json", "--report", Self::ROUTED, "--seed", &seed];
+            step(tool, &[args, &common].concat())
+        };
+        Ok(match device.family {
+            Family::Ecp5 => {
+                let (config, bitstream) = ("build/top.config", "build/top.bit");
+                let package = need("package", &device.package)?;
+                let speed = device.speed.ok_or(missing("speed"))?.to_string();
+                let size = ecp5_size(&device.part)?;
+                let chip = [&size, "--package", &package, "--speed", &speed];
+                let files = ["--lpf", "top.lpf", "--textcfg", config];
+                Flow {
+                    synthesis,
+                    routing: nextpnr(Tool::NextpnrEcp5, &[&chip[..], &files].concat()),
+                    packing: Some(step(Tool::Ecppack, &["--compress", config, bitstream])),
+                    bitstream,
+                    files: &["top.lpf"],
+                }
+            }
+            Family::Gowin => {
+                let (placed, bitstream) = ("build/placed.json", "build/top.fs");
+                let series = need("series", &device.series)?;
+                let chip = ["--device", &device.part, "--vopt", &format!("family={series}")];
+                let files = ["--vopt", "cst=top.cst", "--sdc", "top.sdc", "--write", placed];
+                Flow {
+                    synthesis,
+                    routing: nextpnr(Tool::NextpnrGowin, &[&chip[..], &files].concat()),
+                    packing: Some(step(Tool::GowinPack, &["-d", &series, "-o", bitstream, placed])),
+                    bitstream,
+                    files: &["top.cst", "top.sdc"],
+                }
+            }
+            Family::Xilinx7 => Flow {
+                synthesis,
+                routing: step(
+                    Tool::Vivado,
+                    &["-mode", "batch", "-nolog", "-nojournal", "-source", "vivado.tcl"],
+                ),
+                packing: None,
+                bitstream: "build/top.bit",
+                files: &["top.xdc", "vivado.tcl"],
+            },
+            Family::Intel => {
+                need("series", &device.series)?;
+                Flow {
+                    synthesis,
+                    routing: step(Tool::Quartus, &["-t", "quartus.tcl", &seed]),
+                    packing: None,
+                    bitstream: "build/top.sof",
+                    files: &["top.qpf", "top.qsf", "top.sdc", "quartus.tcl", "m9k.txt"],
+                }
+            }
+        })
+    }
+}
+
+fn step(tool: Tool, args: &[&str]) -> Step {
+    Step { tool, args: args.iter().map(|&arg| arg.to_owned()).collect() }
+}
+
+/// The flag by which nextpnr knows a part: `LFE5UM5G-85F` is `--um5g-85k`.
+fn ecp5_size(part: &str) -> Result<String, String> {
+    let series = [("LFE5U-", "--"), ("LFE5UM-", "--um-"), ("LFE5UM5G-", "--um5g-")];
+    let flag = series.into_iter().find_map(|(prefix, flag)| {
+        let size = part.strip_prefix(prefix)?.strip_suffix('F')?;
+        ["12", "25", "45", "85"].contains(&size).then(|| format!("{flag}{size}k"))
+    });
+    flag.ok_or_else(|| format!("{part:?} is not an ECP5 part, such as LFE5U-85F or LFE5UM5G-45F"))
+}

@@ -1,0 +1,39 @@
+//! `redgen compile`
+
+use std::path::PathBuf;
+
+use anyhow::Result;
+use clap::builder::PossibleValuesParser;
+use redgen::compile::{compile, stage, stages};
+
+use super::console;
+use super::program::ProgramArgs;
+use super::report::Report;
+
+/// Print a program's templates, or the program after a pass
+#[derive(clap::Args)]
+#[command(
+    after_help = "Examples:\n  redgen compile queens.hs\n  redgen compile queens.hs --emit json -o queens.json"
+)]
+pub struct Args {
+    /// What to print
+    #[arg(long, value_name = "STAGE", default_value = "templates")]
+    #[arg(value_parser = PossibleValuesParser::new(stages()))]
+    emit: String,
+    /// Write to this file, not to standard output
+    #[arg(short, long, value_name = "FILE")]
+    output: Option<PathBuf>,
+    #[command(flatten)]
+    program: ProgramArgs,
+}
+
+pub fn main(Args { emit, output, program }: Args) -> Result<()> {
+    program.keep_source(output.as_deref())?;
+    let config = program.config(program.board()?.core())?;
+    let (source, options) = (program.source()?, program.options());
+    let text = stage(&source, &config, &options, &emit)?;
+    if program.report.is_some() {
+        program.report(&Report::new(&compile(&source, &config, &options)?))?;
+    }
+    console::write(output.as_deref(), &text)
+}

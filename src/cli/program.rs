@@ -1,0 +1,134 @@
+//! The flags of every command that takes a program.
+
+use std::io;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Result, bail};
+use clap::builder::{PossibleValuesParser, TypedValueParser};
+use redgen::board::{Board, CoreChoices};
+use redgen::compile::{Options, compile};
+use redgen::machine::{Config, Image, Overflow};
+use redgen::source::Source;
+
+use super::exit::Usage;
+use super::report::Report;
+
+#[derive(clap::Args)]
+pub struct ProgramArgs {
+    /// The F-lite source file, or - for standard input
+    #[arg(value_name = "PROG")]
+    pub path: PathBuf,
+    /// Stop with a fault after this many cycles
+    #[arg(long, value_name = "N")]
+    pub max_cycles: Option<u64>,
+    /// Write the figures as one JSON object, also after a fault
+    #[arg(long, value_name = "FILE")]
+    pub report: Option<PathBuf>,
+
+    /// 0: no optimisation and no speculation; 1: local passes; 2: everything
+    #[arg(short = 'O', default_value_t = 2, value_parser = clap::value_parser!(u8).range(0..=2))]
+    #[arg(value_name = "LEVEL", overrides_with = "level", help_heading = "Optimisation")]
+    level: u8,
+    /// Speculate primitives whose operands are ready
+    #[arg(long, value_name = "SWITCH", value_parser = switch(), help_heading = "Optimisation")]
+    prs: Option<bool>,
+    /// Evaluate before a call what the callee is sure to need
+    #[arg(long, value_name = "SWITCH", value_parser = switch(), help_heading = "Optimisation")]
+    strictness: Option<bool>,
+    /// Compute a primitive in a strict argument in place of building its thunk
+    #[arg(long, value_name = "SWITCH", value_parser = switch(), help_heading = "Optimisation")]
+    cps: Option<bool>,
+
+    /// Use this board's core [default: the core of ulx3s-85f]
+    #[arg(long, value_name = "NAME|FILE.toml", help_heading = "Core")]
+    pub board: Option<String>,
+    /// The width of an integer, from 16 to 64
+    #[arg(long, value_name = "BITS", help_heading = "Core")]
+    int_width: Option<u32>,
+    /// Whether an overflowed value is a fault when it is demanded, or wraps
+    #[arg(long, value_name = "RULE", help_heading = "Core")]
+    #[arg(value_parser = either(("trap", Overflow::Trap), ("wrap", Overflow::Wrap)))]
+    overflow: Option<Overflow>,
+    /// The size of the heap
+    #[arg(long, value_name = "NODES", help_heading = "Core")]
+    heap: Option<u32>,
+    /// The size of the stack
+    #[arg(long, value_name = "ATOMS", help_heading = "Core")]
+    stack: Option<u32>,
+    /// The size of the code memory
+    #[arg(long, value_name = "N", help_heading = "Core")]
+    templates: Option<u32>,
+    #[arg(long, hide = true)]
+    external_heap: bool,
+}
+
+fn switch() -> impl TypedValueParser<Value = bool> {
+    either(("on", true), ("off", false))
+}
+
+fn either<T: Copy + Send + Sync + 'static>(
+    first: (&'static str, T),
+    second: (&'static str, T),
+) -> impl TypedValueParser<Value = T> {
+    let choose = move |word: String| if word == first.0 { first.1 } else { second.1 };
+    PossibleValuesParser::new([first.0, second.0]).map(choose)
+}
+
+impl ProgramArgs {
+    /// The board that was named, or the default one.
+    pub fn board(&self) -> Result<Board> {
+        Ok(Board::find(self.board.as_deref().unwrap_or(Board::DEFAULT))?)
+    }
+
+    /// `core`, as the flags change it.
+    pub fn config(&self, core: Config) -> Result<Config> {
+        if self.external_heap {
+            bail!("--external-heap is not available: this core keeps its heap in block RAM");
+        }
+        let ProgramArgs { int_width, overflow, heap, stack, templates, .. } = *self;
+        let choices =
+            CoreChoices { int_width, overflow, heap, stack, templates, speculation: None };
+        let config = choices.over(core);
+        config.check()?;
+        Ok(config)
+    }
+
+    pub fn options(&self) -> Options {
+        let mut options = Options::at_level(self.level);
+        options.prs = self.prs.unwrap_or(options.prs);
+        options.strictness = self.strictness.unwrap_or(options.strictness);
+        options.cps = self.cps.unwrap_or(options.cps);
+        options
+    }
+
+    pub fn source(&self) -> Result<Source> {
+        self.keep_source(self.report.as_deref())?;
+        Ok(match self.path.to_str() {
+            Some("-") => Source::from_reader("<stdin>", io::stdin())?,
+            _ => Source::from_path(&self.path)?,
+        })
+    }
+
+    /// The program, compiled for the board's core as the flags change it.
+    pub fn image(&self, board: &Board) -> Result<Image> {
+        let config = self.config(board.core())?;
+        Ok(compile(&self.source()?, &config, &self.options())?)
+    }
+
+    /// Refuses an output file that is the program itself.
+    pub fn keep_source(&self, output: Option<&Path>) -> Result<()> {
+        let output = output.and_then(|path| path.canonicalize().ok()).filter(|path| path.is_file());
+        if output.is_some() && output == self.path.canonicalize().ok() {
+            bail!(Usage(format!(
+                "the output would overwrite the program, {}",
+                self.path.display()
+            )));
+        }
+        Ok(())
+    }
+
+    pub fn report(&self, report: &Report) -> Result<()> {
+        let Some(path) = &self.report else { return Ok(()) };
+        super::console::write(Some(path), &(serde_json::to_string_pretty(report)? + "\n"))
+    }
+}

@@ -1,0 +1,86 @@
+//! `redgen run`, and the loop that every command shares which runs a program.
+
+use std::io::{self, BufWriter, IsTerminal, StdinLock, StdoutLock};
+use std::time::{Duration, Instant};
+
+use anyhow::{Context, Result};
+use indicatif::HumanCount;
+use redgen::board::Board;
+use redgen::devices::Bench;
+use redgen::machine::Image;
+use redgen::sim::{Outcome, Simulator, Stats};
+
+use super::console;
+use super::program::ProgramArgs;
+use super::report::{Faulted, Report, Run};
+
+/// Cycles between looks at the console and the clock.
+const SLICE: u64 = 1 << 16;
+/// How long a run is silent before it shows its progress.
+const SILENCE: Duration = Duration::from_secs(2);
+
+pub type Terminal = Bench<StdinLock<'static>, BufWriter<StdoutLock<'static>>>;
+
+/// Run a program on the reference simulator
+#[derive(clap::Args)]
+#[command(
+    after_help = "Examples:\n  redgen run queens.hs --report figures.json\n  echo 6*7 | redgen run calculator.hs"
+)]
+pub struct Args {
+    #[command(flatten)]
+    program: ProgramArgs,
+}
+
+pub fn main(Args { program }: Args) -> Result<()> {
+    let board = program.board()?;
+    let image = program.image(&board)?;
+    let mut simulator = Simulator::new(&image);
+    let (outcome, message) =
+        drive(&program, &board, |devices, until| Ok(simulator.run(devices, until)))?;
+    conclude(&program, &image, simulator.stats(), outcome, &message)
+}
+
+/// Runs a program on the terminal, a slice of cycles at a time. `advance` is as
+/// [`Simulator::run`]. Gives the outcome, and the message of `error`.
+pub fn drive(
+    program: &ProgramArgs,
+    board: &Board,
+    mut advance: impl FnMut(&mut Terminal, u64) -> Result<Outcome>,
+) -> Result<(Outcome, Vec<u8>)> {
+    let mut devices = Bench::new(io::stdin().lock(), BufWriter::new(io::stdout().lock()));
+    devices.khz = board.clock()?.khz();
+    let limit = program.max_cycles.unwrap_or(u64::MAX);
+    let (mut spinner, start) = (Some(console::spinner()), Instant::now());
+    // Progress would write over a program's text on the same terminal.
+    let shared = io::stdout().is_terminal();
+    let mut until = 0;
+    loop {
+        until = limit.min(until + SLICE);
+        let outcome = advance(&mut devices, until)?;
+        if shared && devices.used_console {
+            spinner.take();
+        }
+        devices.flush().context("cannot use the console")?;
+        if until == limit || !matches!(outcome, Outcome::CycleLimit(_)) {
+            return Ok((outcome, devices.message));
+        }
+        if let Some(spinner) = spinner.as_ref().filter(|_| start.elapsed() > SILENCE) {
+            spinner.set_message(format!("{} cycles", HumanCount(until)));
+        }
+    }
+}
+
+/// Writes the report of a simulated run, and fails if the program did.
+pub fn conclude(
+    program: &ProgramArgs,
+    image: &Image,
+    stats: &Stats,
+    outcome: Outcome,
+    message: &[u8],
+) -> Result<()> {
+    let fault = Faulted::new(image, outcome, message);
+    let mut report = Report::new(image);
+    report.run = Some(Run::new(stats.cycles, Some(stats), fault.as_ref()));
+    program.report(&report)?;
+    fault.map_or(Ok(()), |fault| Err(fault.into()))
+}

@@ -1,0 +1,121 @@
+//! One cycle as the harness gets it: what the core should show, and what to drive it with.
+
+use serde_json::{Value, json};
+
+use crate::devices::Access;
+use crate::machine::{Bits, Config, Encoding, Field, Layout, Trace};
+use crate::sim::{Outcome, Simulator};
+
+pub(super) struct Format {
+    /// `trace_o`, then the core's other outputs, in the order of `redgen_lockstep`.
+    pub observed: Layout,
+    /// The same, and then the inputs.
+    record: Layout,
+    trace: Trace,
+    io_valid: Field,
+    io_write: Field,
+    io_address: Field,
+    io_data: Field,
+    halted: Field,
+    faulted: Field,
+    fault_kind: Field,
+    fault_template: Field,
+    fault_unit: Field,
+    result: Field,
+    reset: Field,
+    code_write: Field,
+    code_address: Field,
+    ready: Field,
+    reply: Field,
+}
+
+impl Format {
+    pub fn new(config: &Config) -> Format {
+        let trace = Trace::new(config);
+        let (int, code) = (config.int_width, config.code_bits());
+        let mut t = trace.layout.clone();
+        Format {
+            trace,
+            io_valid: t.field("io_valid_o", 1),
+            io_write: t.field("io_write_o", 1),
+            io_address: t.field("io_address_o", int),
+            io_data: t.field("io_data_o", int),
+            halted: t.field("halted_o", 1),
+            faulted: t.field("faulted_o", 1),
+            fault_kind: t.field("fault_kind_o", 3),
+            fault_template: t.field("fault_template_o", code),
+            fault_unit: t.field("fault_unit_o", 3),
+            result: t.field("result_o", int),
+            observed: t.clone(),
+            reset: t.field("reset", 1),
+            code_write: t.field("code_write", 1),
+            code_address: t.field("code_address", code),
+            ready: t.field("ready", 1),
+            reply: t.field("reply", int),
+            record: t,
+        }
+    }
+
+    /// For the harness's templates.
+    pub fn context(&self, config: &Config) -> Value {
+        let inputs = self.record.fields[self.observed.fields.len()..].iter();
+        let inputs = inputs
+            .map(|(name, at)| json!({ "name": name, "offset": at.offset, "width": at.width }));
+        json!({
+            "int_width": config.int_width,
+            "code_bits": config.code_bits(),
+            "template_bits": Encoding::new(*config).template.width,
+            "trace_bits": self.trace.layout.width,
+            "observed_bits": self.observed.width,
+            "record_bits": self.record.width.next_multiple_of(32),
+            "stimulus": inputs.collect::<Value>(),
+        })
+    }
+
+    fn widened(&self, mut word: Bits) -> Bits {
+        word.0.resize(self.record.width.div_ceil(32) as usize, 0);
+        word
+    }
+
+    /// A cycle of reset. Nothing is compared, so a word of code can take the trace's place.
+    pub fn reset(&self, code: Option<(usize, &Bits)>) -> Bits {
+        let mut record = self.widened(code.map_or_else(Bits::default, |(_, word)| word.clone()));
+        record.put(self.reset, true);
+        if let Some((address, _)) = code {
+            record.put(self.code_write, true);
+            record.put(self.code_address, address as u64);
+        }
+        record
+    }
+
+    /// What the core should show in the cycle that the reference is about to run.
+    pub fn expect(&self, reference: &Simulator) -> Bits {
+        let mut record = self.widened(reference.trace());
+        if record.get(self.trace.io_valid) != 0 {
+            let write = record.get(self.trace.io_write);
+            record.put(self.io_valid, true);
+            record.put(self.io_write, write);
+            record.put(self.io_address, record.get(self.trace.io_address));
+            record.put(self.io_data, write * record.get(self.trace.io_data));
+        }
+        let Some(outcome) = reference.outcome() else { return record };
+        record.put(self.halted, true);
+        if let Outcome::Fault(fault) = outcome {
+            record.put(self.faulted, true);
+            record.put(self.fault_kind, fault.kind as u8);
+            record.put(self.fault_template, fault.template);
+            record.put(self.fault_unit, fault.unit);
+        } else {
+            record.put(self.result, reference.result() as u64);
+        }
+        record
+    }
+
+    /// Adds the devices' answer. Inputs that the core should ignore get `noise`.
+    pub fn answer(&self, record: &mut Bits, accepted: Option<Access>, noise: u64) {
+        let idle = record.get(self.io_valid) == 0;
+        let read = accepted.filter(|access| !access.write);
+        record.put(self.ready, accepted.is_some() || idle && noise >> 63 != 0);
+        record.put(self.reply, read.map_or(noise, |access| access.value as u64));
+    }
+}

@@ -1,0 +1,150 @@
+//! A self-contained design: one program's core, with all that is needed to test and build it.
+
+use std::collections::BTreeMap;
+use std::str::FromStr;
+
+use serde_json::{Value, json};
+
+use super::{Expected, Files, RenderError, core, render, system};
+use crate::board::{Board, BoardError, Step};
+use crate::machine::{Config, Encoding, Image, Trace};
+
+/// What the name of every module and source file starts with.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Prefix(String);
+
+impl Default for Prefix {
+    fn default() -> Self {
+        Prefix("redgen".into())
+    }
+}
+
+impl FromStr for Prefix {
+    type Err = &'static str;
+
+    fn from_str(text: &str) -> Result<Prefix, Self::Err> {
+        let word = text.starts_with(|c: char| c.is_ascii_alphabetic())
+            && text.chars().all(|c| c.is_ascii_alphanumeric() || c == '_');
+        match word && text.len() <= 32 {
+            true => Ok(Prefix(text.trim_end_matches('_').into())),
+            false => Err("a prefix is a letter, then at most 31 letters, digits and underscores"),
+        }
+    }
+}
+
+impl Prefix {
+    fn apply(&self, text: &str) -> String {
+        text.replace("redgen_", &format!("{}_", self.0))
+    }
+}
+
+#[derive(Debug, thiserror::Error)]
+pub enum DesignError {
+    #[error(transparent)]
+    Board(#[from] BoardError),
+    #[error(transparent)]
+    Render(#[from] RenderError),
+}
+
+/// The files of a design, by name. The same inputs always give the same bytes.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Design {
+    pub files: BTreeMap<String, String>,
+}
+
+impl Design {
+    /// The core with `image` in its code memory, a testbench that holds it to `expected`, and for
+    /// a board the top level, the loader, the constraints and the build script.
+    pub fn new(
+        image: &Image,
+        expected: &Expected,
+        board: Option<&Board>,
+        prefix: &Prefix,
+    ) -> Result<Design, DesignError> {
+        let config = image.config();
+        let mut context = widths(config);
+        let mut files = component(config)?;
+        let component = sources(&files, ".v");
+        if let Some(board) = board {
+            board.check_fit(config)?;
+            files.extend(system::files(config, board)?);
+            merge(&mut context, system::context(config, board)?);
+            let flow = board.flow(1)?;
+            let steps = [&flow.synthesis, &flow.routing].into_iter().chain(&flow.packing);
+            let steps: Vec<_> = steps.map(recipe).collect();
+            merge(&mut context, json!({ "steps": steps, "bitstream": flow.bitstream }));
+        }
+        let lists = json!({
+            "component": component,
+            "sources": sources(&files, ".v"),
+            "includes": sources(&files, ".vh"),
+            "expected": expected,
+        });
+        merge(&mut context, lists);
+        if let Some(board) = board {
+            for name in board.flow(1)?.files.iter().chain(&["synth.ys"]) {
+                files.push(fill("flow", name, &context)?);
+            }
+        }
+        files.push(fill("design", "Makefile", &context)?);
+        files.push(fill("design", "redgen_component.core", &context)?);
+        files.push(("redgen_tb.v".into(), render("redgen_tb.v.tera", &context)?));
+        files.push(("redgen_code.hex".into(), code(image)));
+        files.push(("redgen_accesses.hex".into(), expected.accesses(config)));
+        files.push((".gitignore".into(), "/build\n".into()));
+        let rename = |(name, text): &(String, String)| (prefix.apply(name), prefix.apply(text));
+        Ok(Design { files: files.iter().map(rename).collect() })
+    }
+}
+
+/// The core and its wrapper.
+fn component(config: &Config) -> Result<Files, RenderError> {
+    let mut files = core::files(config)?;
+    files.push(fill("design", "redgen_component.v", &widths(config))?);
+    Ok(files)
+}
+
+fn sources(files: &Files, extension: &str) -> Vec<String> {
+    crate::tools::named(files, extension).into_iter().map(String::from).collect()
+}
+
+/// The code memory's first contents, as `$readmemh` reads them.
+fn code(image: &Image) -> String {
+    let width = Encoding::new(*image.config()).template.width;
+    image.words().iter().map(|word| word.to_hex(width) + "\n").collect()
+}
+
+/// A step as a Makefile needs it. Board files allow no character that single quotes do not tame.
+fn recipe(step: &Step) -> Value {
+    let quote = |arg: &String| if arg.contains(' ') { format!("'{arg}'") } else { arg.clone() };
+    json!({
+        "variable": step.tool.variable(),
+        "programs": step.tool.facts().programs,
+        "args": step.args.iter().map(quote).collect::<Vec<_>>(),
+    })
+}
+
+/// The file `name`, from its template in `folder`.
+pub(super) fn fill(
+    folder: &str,
+    name: &str,
+    context: &Value,
+) -> Result<(String, String), RenderError> {
+    Ok((name.into(), render(&format!("{folder}/{name}.tera"), context)?))
+}
+
+/// The widths of the core's ports.
+pub(super) fn widths(config: &Config) -> Value {
+    json!({
+        "int_width": config.int_width,
+        "code_bits": config.code_bits(),
+        "template_bits": Encoding::new(*config).template.width,
+        "trace_bits": Trace::new(config).layout.width,
+    })
+}
+
+pub(super) fn merge(context: &mut Value, more: Value) {
+    if let (Value::Object(context), Value::Object(more)) = (context, more) {
+        context.extend(more);
+    }
+}

@@ -1,0 +1,69 @@
+//! What surrounds the core on a board: clock, UART, loader, devices and top level.
+
+use serde_json::{Value, json};
+use strum::VariantArray;
+
+use super::design::{fill, merge, widths};
+use super::{DesignError, Files, RenderError, core, peripherals, render};
+use crate::board::protocol::{self, Command, Identity, Notice};
+use crate::board::{Board, Flow};
+use crate::devices::Port;
+use crate::machine::{Config, Encoding};
+
+const MODULES: [&str; 6] = ["loader", "reporter", "devices", "system", "clock", "top"];
+
+/// Tells apart cores whose Verilog differs, even where their parameters do not.
+pub fn fingerprint(config: &Config) -> Result<u32, RenderError> {
+    let mut digest = protocol::CRC.digest();
+    core::files(config)?.iter().for_each(|(_, text)| digest.update(text.as_bytes()));
+    Ok(digest.finalize())
+}
+
+pub(super) fn files(config: &Config, board: &Board) -> Result<Files, DesignError> {
+    let mut files = Vec::new();
+    for (name, text) in peripherals::modules(board.clock()?.bit_cycles) {
+        let text = render("board/peripheral.v.tera", &json!({ "text": text }))?;
+        files.push((format!("{name}.v"), text));
+    }
+    let context = context(config, board)?;
+    for module in MODULES {
+        files.push(fill("board", &format!("redgen_{module}.v"), &context)?);
+    }
+    Ok(files)
+}
+
+/// All that the templates of a board, and of its flow, may use.
+pub(super) fn context(config: &Config, board: &Board) -> Result<Value, DesignError> {
+    let clock = board.clock()?;
+    let identity = Identity { core: *config, rtl: fingerprint(config)?, khz: clock.khz() };
+    let letter = |name: &str, byte: u8| json!({ "name": name, "letter": byte as char });
+    let commands = Command::VARIANTS.iter().map(|&it| letter(it.into(), it as u8));
+    let notices = Notice::VARIANTS.iter().map(|&it| letter(it.into(), it as u8));
+    let ports =
+        Port::VARIANTS.iter().map(|&it| json!({ "name": <&str>::from(it), "value": it as i64 }));
+    // Yosys knows GW2A-18C and GW2AR-18C alike as gw2a.
+    let gowin_family = board.device.series.as_deref().and_then(|series| series.get(..4));
+    let mut context = json!({
+        "templates": config.templates,
+        "template_bytes": Encoding::new(*config).template.width.div_ceil(8),
+        "escape": protocol::ESCAPE,
+        "credit": protocol::CREDIT,
+        "commands": commands.collect::<Value>(),
+        "notices": notices.collect::<Value>(),
+        "ports": ports.collect::<Value>(),
+        "identity": json!(identity).to_string(),
+        "clock": clock,
+        "khz": clock.khz(),
+        "input_mhz": board.oscillator.mhz,
+        "input_ns": format!("{:.3}", 1e3 / board.oscillator.mhz),
+        "device": board.device,
+        "gowin_family": gowin_family.map(str::to_lowercase),
+        "pins": board.pins(),
+        "reset": board.reset,
+        "leds": board.leds,
+        "buttons": board.buttons,
+        "cells": Flow::CELLS,
+    });
+    merge(&mut context, widths(config));
+    Ok(context)
+}
