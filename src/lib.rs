@@ -13,6 +13,7 @@ pub mod lower;
 pub mod machine;
 pub mod opt;
 pub mod prelude;
+pub mod profile;
 pub mod rtl;
 pub mod sim;
 pub mod source;

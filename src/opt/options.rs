@@ -20,6 +20,19 @@ impl Options {
         Options { level, strictness: level >= 2, cps: level >= 2, prs: level >= 1, growth: 100 }
     }
 
+    pub(super) fn runs(&self, stage: &str) -> bool {
+        if std::env::var("SKIP").is_ok_and(|it| it.split(',').any(|it| it == stage)) {
+            return false;
+        }
+        match stage {
+            "lift" | "simplify" => true,
+            "strictness" => self.strictness,
+            "cps" => self.cps,
+            "float" | "arity" | "eager" => self.level >= 1,
+            _ => self.level >= 2,
+        }
+    }
+
     /// The options to try next when the code does not fit, if any could make it smaller.
     pub fn smaller(self) -> Option<Options> {
         let growth = if self.growth > 20 { self.growth / 2 } else { 0 };

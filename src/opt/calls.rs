@@ -1,0 +1,93 @@
+//! The call graph of the definitions that can still run.
+
+use petgraph::algo::kosaraju_scc;
+use petgraph::graphmap::DiGraphMap;
+use petgraph::visit::{DfsEvent, depth_first_search};
+use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
+
+use crate::ir::{Global, Kind, Program, deep};
+
+pub struct CallGraph {
+    /// Sets of mutually recursive definitions, callees first. Within one, a definition that is
+    /// no breaker comes before those that name it.
+    pub groups: Vec<Vec<Global>>,
+    /// Every cycle has one of these, so inlining all the others comes to an end.
+    pub breakers: FxHashSet<Global>,
+    /// For a definition that is named in just one place, the definition that names it.
+    pub sole_user: FxHashMap<Global, Global>,
+    group_of: FxHashMap<Global, usize>,
+}
+
+type Graph = DiGraphMap<Global, (), FxBuildHasher>;
+
+impl CallGraph {
+    pub fn new(program: &Program) -> CallGraph {
+        let mut graph = Graph::default();
+        let mut users = FxHashMap::default();
+        for user in program.reachable() {
+            graph.add_node(user);
+            program[user].body.walk(&mut |expr| {
+                if let Some(used) = program.global_used_by(expr) {
+                    graph.add_edge(user, used, ());
+                    let named = matches!(expr.kind, Kind::Global(_)) && used != program.main;
+                    users
+                        .entry(used)
+                        .and_modify(|sole| *sole = None)
+                        .or_insert(named.then_some(user));
+                }
+            });
+        }
+        let mut groups = kosaraju_scc(&graph);
+        let group_of = groups
+            .iter()
+            .enumerate()
+            .flat_map(|(index, group)| group.iter().map(move |&global| (global, index)))
+            .collect();
+        let mut breakers: FxHashSet<_> =
+            graph.nodes().filter(|&global| graph.contains_edge(global, global)).collect();
+        for group in groups.iter_mut().filter(|group| group.len() > 1) {
+            group.sort();
+            *group = break_cycles(&graph, group, &mut breakers);
+        }
+        let sole_user = users.into_iter().filter_map(|(used, user)| Some((used, user?))).collect();
+        CallGraph { groups, breakers, sole_user, group_of }
+    }
+
+    /// Callees first.
+    pub fn order(&self) -> impl Iterator<Item = Global> {
+        self.groups.iter().flatten().copied()
+    }
+
+    pub fn group_of(&self, global: Global) -> Option<usize> {
+        self.group_of.get(&global).copied()
+    }
+
+    pub fn is_recursive(&self, group: &[Global]) -> bool {
+        group.iter().any(|global| self.breakers.contains(global))
+    }
+}
+
+/// Adds breakers until `group` has no cycle without one, and gives the group in inlining order.
+fn break_cycles(graph: &Graph, group: &[Global], breakers: &mut FxHashSet<Global>) -> Vec<Global> {
+    let mut rest = Graph::default();
+    for &user in group {
+        rest.add_node(user);
+        for used in graph.neighbors(user) {
+            if group.binary_search(&used).is_ok() && !breakers.contains(&used) {
+                rest.add_edge(user, used, ());
+            }
+        }
+    }
+    let mut order = Vec::new();
+    let search = || {
+        depth_first_search(&rest, group.iter().copied(), |event| match event {
+            DfsEvent::BackEdge(_, used) => _ = breakers.insert(used),
+            DfsEvent::Finish(global, _) => order.push(global),
+            _ => {}
+        })
+    };
+    // The search recurses once for each member.
+    let stack = group.len() << 10;
+    deep(|| stacker::maybe_grow(stack, 2 * stack + (1 << 20), search));
+    order
+}

@@ -1,0 +1,135 @@
+//! Decides which calls to inline.
+
+use rustc_hash::FxHashMap;
+
+use crate::ir::{Expr, Global, Kind, Program};
+use crate::opt::cost::weight;
+
+/// A body of this weight is no larger than a call.
+const TINY: usize = 5;
+/// The weight that inlining may add where it saves a return, a thunk or a test.
+const WORTHWHILE: usize = 36;
+/// Heavier bodies are never inlined, so that a chain of calls is not copied again at every link.
+const HEAVIEST: usize = 400;
+
+/// What is known of an argument.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Argument {
+    Unknown,
+    /// It would need a thunk.
+    Thunk,
+    /// A constructor, a literal or a known function.
+    Value,
+}
+
+/// What inlining a definition would cost.
+struct Guide {
+    weight: usize,
+    /// For each parameter, the weight that goes if its value is known.
+    discounts: Vec<usize>,
+}
+
+#[derive(Default)]
+pub struct Inliner {
+    guides: FxHashMap<Global, Guide>,
+    /// The functions that always fail.
+    failing: rustc_hash::FxHashSet<Global>,
+    /// The definitions named in just one place, which can move there, and where that is.
+    pub sole_user: FxHashMap<Global, Global>,
+    /// The percentage of the usual threshold.
+    pub growth: usize,
+    /// The weight that the whole program may still gain.
+    pub allowance: usize,
+    /// The weight that may still be copied into this definition. An untyped program can unfold
+    /// for ever without any recursive definition.
+    pub fuel: usize,
+}
+
+impl Inliner {
+    pub fn new(growth: usize) -> Inliner {
+        Inliner { growth, ..Inliner::default() }
+    }
+
+    pub fn withdraw(&mut self, global: Global) {
+        self.guides.remove(&global);
+    }
+
+    /// Forgets all definitions.
+    pub fn reset(&mut self) {
+        self.guides.clear();
+        self.failing.clear();
+    }
+
+    /// Makes a definition available for inlining.
+    pub fn offer(&mut self, program: &Program, global: Global) {
+        let definition = &program[global];
+        let mut fails = true;
+        definition.body.for_each_leaf(&mut |leaf| {
+            fails &= matches!(leaf.kind, Kind::Fail(_) | Kind::Jump(..))
+                || program.as_saturated(leaf).is_some_and(|(callee, _)| self.always_fails(callee))
+        });
+        if fails {
+            self.failing.insert(global);
+        }
+        let weight = weight(&definition.body);
+        if weight > HEAVIEST {
+            return;
+        }
+        let mut discounts = vec![0; definition.params.len()];
+        definition.body.walk(&mut |expr| {
+            if let Some((subject, discount)) = discount(expr)
+                && let Some(index) =
+                    definition.params.iter().position(|&it| subject.as_var() == Some(it))
+            {
+                discounts[index] += discount;
+            }
+        });
+        self.guides.insert(global, Guide { weight, discounts });
+    }
+
+    pub fn always_fails(&self, global: Global) -> bool {
+        self.failing.contains(&global)
+    }
+
+    /// Whether to replace a constant by its body, within the definition `user`.
+    pub fn takes_constant(&mut self, program: &Program, constant: Global, user: Global) -> bool {
+        // Only another constant is sure to evaluate the body at most once.
+        let moves = program.arity(user) == 0 && self.sole_user.get(&constant) == Some(&user);
+        self.guides.contains_key(&constant)
+            && (program[constant].body.is_atom()
+                || moves && self.sole_user.remove(&constant).is_some())
+    }
+
+    /// Whether to inline a saturated call. It is `awaited` if it is not a tail call.
+    pub fn takes_call(&mut self, function: Global, args: &[Argument], awaited: bool) -> bool {
+        let Some(guide) = self.guides.get(&function) else { return false };
+        if self.sole_user.remove(&function).is_some() {
+            return true;
+        }
+        let known = args.iter().zip(&guide.discounts).filter(|(arg, _)| **arg == Argument::Value);
+        let discount: usize = known.map(|(_, discount)| discount).sum();
+        let added = guide.weight.saturating_sub(discount + TINY);
+        let gains = (awaited || discount > 0 || args.contains(&Argument::Thunk))
+            && !self.always_fails(function);
+        let limit =
+            if gains { crate::opt::knob("WORTH", WORTHWHILE) * self.growth / 100 } else { 0 };
+        let taken = added <= limit.min(self.allowance) && guide.weight < self.fuel;
+        if taken {
+            self.allowance -= added;
+            self.fuel -= guide.weight + 1;
+        }
+        taken
+    }
+}
+
+/// What `expr` inspects, and the weight that goes if that is a known value.
+fn discount(expr: &Expr) -> Option<(&Expr, usize)> {
+    match &expr.kind {
+        Kind::Case(case) if !case.alts.is_empty() => {
+            let largest = case.branches().map(weight).max().unwrap_or(0);
+            Some((&case.scrutinee, weight(expr) - largest))
+        }
+        Kind::App(head, _) => Some((head, 4)),
+        _ => None,
+    }
+}

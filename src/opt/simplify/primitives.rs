@@ -1,0 +1,109 @@
+//! Primitives: their operands become atoms, and they are folded where those are known.
+
+use std::ops::ControlFlow::Continue;
+
+use super::cases::Context;
+use super::fold::fold;
+use super::{Known, Simplifier, Step};
+use crate::ir::{Alt, Case, Con, Expr, Kind, Prim, Site};
+use crate::machine::FIELDS;
+use crate::opt::terms::{force, var};
+
+/// What [`Prim::Tag`] gives for an integer, a character and a function.
+const INTEGER_TAG: i64 = -1;
+const CHARACTER_TAG: i64 = -2;
+const FUNCTION_TAG: i64 = -3;
+
+pub fn gives_integer(prim: Prim) -> bool {
+    !prim.is_comparison() && !matches!(prim, Prim::Chr | Prim::Slot(_))
+}
+
+impl Simplifier<'_, '_> {
+    pub(super) fn primitive(
+        &mut self,
+        prim: Prim,
+        operands: Vec<Expr>,
+        site: Site,
+        context: &mut Context,
+    ) -> Step {
+        let mut operands: Vec<_> = operands.into_iter().map(|it| self.resolve(it)).collect();
+        let program = &mut *self.optimiser.program;
+        let is_ready = |operand: &Expr| match operand.kind {
+            Kind::Global(global) => program.arity(global) > 0,
+            _ => operand.is_atom(),
+        };
+        if let Some(last) = operands.iter().rposition(|operand| !is_ready(operand)) {
+            let mut forced = Vec::new();
+            for operand in &mut operands[..=last] {
+                let name = operand
+                    .as_var()
+                    .map_or_else(|| "n".into(), |it| program.variables[it.0 as usize].clone());
+                let name = program.fresh(name);
+                self.uses.set(name, 2);
+                forced.push((name, std::mem::replace(operand, var(name, site))));
+            }
+            let rest = Kind::Prim(prim, operands).at(site);
+            return Continue(
+                forced.into_iter().rev().fold(rest, |rest, (name, it)| force(name, it, rest)),
+            );
+        }
+        let folded = fold(prim, &operands, self.optimiser.config)
+            .or_else(|| self.inspect(prim, &operands[0]))
+            .or_else(|| self.match_constructor(prim, &operands, site));
+        if let Some(result) = folded {
+            return Continue(result.at(site));
+        }
+        for name in operands.iter().filter_map(Expr::as_var) {
+            if !self.known.contains_key(&name) {
+                self.learn(name, Known::Evaluated);
+            }
+        }
+        self.rebuild(Kind::Prim(prim, operands).at(site), context)
+    }
+
+    /// The tag or a slot of a known value.
+    fn inspect(&self, prim: Prim, operand: &Expr) -> Option<Kind> {
+        let known = operand.as_var().and_then(|name| self.known.get(&name));
+        let tag = match (prim, &operand.kind, known) {
+            (Prim::Slot(slot), _, Some(Known::Con(_, fields))) if fields.len() <= FIELDS => {
+                return Some(
+                    fields.get(usize::from(slot)).map_or(Kind::Int(0), |it| it.kind.clone()),
+                );
+            }
+            (Prim::Tag, Kind::Int(_), _) | (Prim::Tag, _, Some(Known::Integer)) => INTEGER_TAG,
+            (Prim::Tag, Kind::Char(_), _) => CHARACTER_TAG,
+            (Prim::Tag, Kind::Global(_), _) | (Prim::Tag, _, Some(Known::Partial(..))) => {
+                FUNCTION_TAG
+            }
+            (Prim::Tag, Kind::Con(con, _), _) | (Prim::Tag, _, Some(Known::Con(con, _))) => {
+                self.optimiser.program.constructors[*con].tag.into()
+            }
+            _ => return None,
+        };
+        Some(Kind::Int(tag))
+    }
+
+    /// `x == C` as a case, which needs no call of `compare`.
+    fn match_constructor(&mut self, prim: Prim, operands: &[Expr], site: Site) -> Option<Kind> {
+        let (same, different) = match prim {
+            Prim::Eq => (Con::TRUE, Con::FALSE),
+            Prim::Ne => (Con::FALSE, Con::TRUE),
+            _ => return None,
+        };
+        let (con, other) = match (&operands[0].kind, &operands[1].kind) {
+            (_, Kind::Con(con, _)) => (*con, &operands[0]),
+            (Kind::Con(con, _), _) => (*con, &operands[1]),
+            _ => return None,
+        };
+        let program = &mut *self.optimiser.program;
+        let truth = |con| Kind::Con(con, Vec::new()).at(site);
+        (!program.constructors.family_of(con).open).then(|| {
+            Kind::Case(Box::new(Case {
+                scrutinee: other.clone(),
+                binder: program.fresh("c"),
+                alts: vec![Alt { con, fields: Vec::new(), body: truth(same) }],
+                default: Some(truth(different)),
+            }))
+        })
+    }
+}

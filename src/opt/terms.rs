@@ -1,0 +1,227 @@
+//! Building, recognising and copying expressions.
+
+use rustc_hash::FxHashMap;
+
+use crate::ir::{Case, Definition, Expr, Global, Kind, Program, Site, Var, deep};
+
+pub fn var(var: Var, site: Site) -> Expr {
+    Kind::Var(var).at(site)
+}
+
+pub fn vars(vars: &[Var], site: Site) -> Vec<Expr> {
+    vars.iter().map(|&each| var(each, site)).collect()
+}
+
+/// `head args`, or just `head` if there are none.
+pub fn apply(head: Expr, args: Vec<Expr>, site: Site) -> Expr {
+    if args.is_empty() { head } else { Kind::App(Box::new(head), args).at(site) }
+}
+
+pub fn call(function: Global, args: Vec<Expr>, site: Site) -> Expr {
+    apply(Kind::Global(function).at(site), args, site)
+}
+
+/// `let var = bound in body`
+pub fn bind(var: Var, bound: Expr, body: Expr) -> Expr {
+    let site = body.site;
+    Kind::Let(var, Box::new(bound), Box::new(body)).at(site)
+}
+
+pub fn bind_all(bindings: impl IntoIterator<Item = (Var, Expr)>, body: Expr) -> Expr {
+    let bindings: Vec<_> = bindings.into_iter().collect();
+    bindings.into_iter().rev().fold(body, |body, (var, bound)| bind(var, bound, body))
+}
+
+/// `let !binder = scrutinee in rest`
+pub fn force(binder: Var, scrutinee: Expr, rest: Expr) -> Expr {
+    let site = scrutinee.site;
+    Kind::Case(Box::new(Case { scrutinee, binder, alts: Vec::new(), default: Some(rest) })).at(site)
+}
+
+impl Expr {
+    pub(super) fn as_var(&self) -> Option<Var> {
+        match self.kind {
+            Kind::Var(var) => Some(var),
+            _ => None,
+        }
+    }
+
+    /// A global and its arguments, if any.
+    pub(super) fn as_call(&self) -> Option<(Global, &[Expr])> {
+        match &self.kind {
+            Kind::Global(global) => Some((*global, &[])),
+            Kind::App(head, args) => match head.kind {
+                Kind::Global(global) => Some((global, args)),
+                _ => None,
+            },
+            _ => None,
+        }
+    }
+
+    /// The arguments or fields, which are lazy.
+    pub(super) fn arguments_mut(&mut self) -> &mut [Expr] {
+        match &mut self.kind {
+            Kind::Con(_, args) | Kind::App(_, args) | Kind::Jump(_, args) => args,
+            _ => &mut [],
+        }
+    }
+
+    /// The children that are not evaluated until their value is demanded.
+    pub(super) fn lazy_children(&self) -> Vec<&Expr> {
+        match &self.kind {
+            Kind::Con(_, args) | Kind::App(_, args) | Kind::Jump(_, args) => args.iter().collect(),
+            Kind::Let(_, bound, _) => vec![bound],
+            Kind::LetRec(bindings, _) => bindings.iter().map(|(_, bound)| bound).collect(),
+            _ => Vec::new(),
+        }
+    }
+
+    pub(super) fn is_failure(&self) -> bool {
+        matches!(self.kind, Kind::Fail(_))
+    }
+
+    pub(super) fn mentions(&self, var: Var) -> bool {
+        let mut found = self.kind == Kind::Var(var);
+        self.for_each_child(|child| found = found || child.mentions(var));
+        found
+    }
+
+    /// Visits the expressions that give this one its value, and any jumps among them.
+    pub(super) fn for_each_leaf<'a>(&'a self, visit: &mut impl FnMut(&'a Expr)) {
+        deep(|| match &self.kind {
+            Kind::Let(_, _, body) | Kind::LetRec(_, body) => body.for_each_leaf(visit),
+            Kind::Case(case) => case.branches().for_each(|branch| branch.for_each_leaf(visit)),
+            Kind::Join(join) => {
+                join.body.for_each_leaf(visit);
+                join.scope.for_each_leaf(visit);
+            }
+            _ => visit(self),
+        })
+    }
+
+    pub(super) fn for_each_leaf_mut(&mut self, visit: &mut impl FnMut(&mut Expr)) {
+        deep(|| match &mut self.kind {
+            Kind::Let(_, _, body) | Kind::LetRec(_, body) => body.for_each_leaf_mut(visit),
+            Kind::Case(case) => case.branches_mut().for_each(|it| it.for_each_leaf_mut(visit)),
+            Kind::Join(join) => {
+                join.body.for_each_leaf_mut(visit);
+                join.scope.for_each_leaf_mut(visit);
+            }
+            _ => visit(self),
+        })
+    }
+}
+
+impl Case {
+    pub(super) fn branches(&self) -> impl Iterator<Item = &Expr> {
+        self.alts.iter().map(|alt| &alt.body).chain(&self.default)
+    }
+
+    pub(super) fn branches_mut(&mut self) -> impl Iterator<Item = &mut Expr> {
+        self.alts.iter_mut().map(|alt| &mut alt.body).chain(&mut self.default)
+    }
+}
+
+impl Program {
+    pub(super) fn arity(&self, global: Global) -> usize {
+        self[global].params.len()
+    }
+
+    /// A function and too few arguments for it.
+    pub(super) fn as_partial<'e>(&self, expr: &'e Expr) -> Option<(Global, &'e [Expr])> {
+        expr.as_call().filter(|&(function, args)| args.len() < self.arity(function))
+    }
+
+    /// A function and just enough arguments for it.
+    pub(super) fn as_saturated<'e>(&self, expr: &'e Expr) -> Option<(Global, &'e [Expr])> {
+        expr.as_call().filter(|&(it, args)| !args.is_empty() && args.len() == self.arity(it))
+    }
+
+    /// Whether evaluating this does nothing but allocate.
+    pub(super) fn is_value(&self, expr: &Expr) -> bool {
+        matches!(expr.kind, Kind::Int(_) | Kind::Char(_) | Kind::Con(..))
+            || self.as_partial(expr).is_some()
+    }
+
+    /// The parameter that a function takes apart before it does anything else.
+    pub(super) fn first_matched(&self, function: Global) -> Option<usize> {
+        let Kind::Case(case) = &self[function].body.kind else { return None };
+        let subject = case.scrutinee.as_var().filter(|_| !case.alts.is_empty())?;
+        self[function].params.iter().position(|&param| param == subject)
+    }
+
+    pub(super) fn define(&mut self, name: String, params: Vec<Var>, body: Expr) -> Global {
+        self.definitions.push(Definition { name, params, body });
+        Global(self.definitions.len() as u32 - 1)
+    }
+
+    /// A new variable with the same name.
+    pub(super) fn namesake(&mut self, var: Var) -> Var {
+        self.fresh(self.variables[var.0 as usize].clone())
+    }
+
+    /// Gives new binders to `params`, and to everything that `body` binds.
+    pub(super) fn rename(&mut self, params: &mut [Var], body: &mut Expr) {
+        let mut renamer = Renamer { program: self, names: FxHashMap::default() };
+        params.iter_mut().for_each(|param| renamer.binder(param));
+        renamer.expr(body);
+    }
+
+    /// A copy with binders of its own.
+    pub(super) fn copy(&mut self, expr: &Expr) -> Expr {
+        let mut copy = expr.clone();
+        self.rename(&mut [], &mut copy);
+        copy
+    }
+
+    /// A copy of a definition's parameters and body.
+    pub(super) fn unfold(&mut self, global: Global) -> (Vec<Var>, Expr) {
+        let (mut params, mut body) = (self[global].params.clone(), self[global].body.clone());
+        self.rename(&mut params, &mut body);
+        (params, body)
+    }
+
+    /// Changes the body of every definition.
+    pub(super) fn for_each_body(
+        &mut self,
+        mut change: impl FnMut(&mut Program, Global, &mut Expr),
+    ) {
+        for global in self.reachable() {
+            let mut body = self[global].body.take();
+            change(self, global, &mut body);
+            self[global].body = body;
+        }
+    }
+}
+
+struct Renamer<'a> {
+    program: &'a mut Program,
+    names: FxHashMap<Var, Var>,
+}
+
+impl Renamer<'_> {
+    fn binder(&mut self, var: &mut Var) {
+        let new = self.program.namesake(*var);
+        self.names.insert(std::mem::replace(var, new), new);
+    }
+
+    fn expr(&mut self, expr: &mut Expr) {
+        match &mut expr.kind {
+            Kind::Var(var) | Kind::Jump(var, _) => *var = *self.names.get(var).unwrap_or(var),
+            Kind::Lam(params, _) => params.iter_mut().for_each(|param| self.binder(param)),
+            Kind::Let(var, ..) => self.binder(var),
+            Kind::LetRec(bindings, _) => bindings.iter_mut().for_each(|(var, _)| self.binder(var)),
+            Kind::Case(case) => {
+                self.binder(&mut case.binder);
+                let fields = case.alts.iter_mut().flat_map(|alt| &mut alt.fields);
+                fields.for_each(|field| self.binder(field));
+            }
+            Kind::Join(join) => {
+                self.binder(&mut join.label);
+                join.params.iter_mut().for_each(|param| self.binder(param));
+            }
+            _ => {}
+        }
+        expr.for_each_child_mut(|child| self.expr(child));
+    }
+}
