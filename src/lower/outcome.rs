@@ -1,7 +1,7 @@
 //! A cheap guess at what `main` gives, so that a program carries only the printer that it needs.
 //!
 //! The guess follows tail positions alone. A function's summary lists the parameters that it may
-//! return, so an accumulator or a continuation keeps the kind that each caller gives it.
+//! return or tail-call, so an accumulator or a continuation keeps the kind that each caller gives it.
 
 use std::collections::BTreeSet;
 
@@ -9,9 +9,8 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::ir::{Con, Definition, Expr, Global, Kind, Prim, Var};
 
-/// Past these, the answer is [`Outcome::Anything`], which is always safe.
-const MAX_DEPTH: usize = 20_000;
-const MAX_ROUNDS: usize = 12;
+/// Past this, the answer is [`Outcome::Anything`], which is always safe.
+const MAX_STEPS: usize = 50_000;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Outcome {
@@ -25,8 +24,8 @@ pub enum Outcome {
 #[derive(Clone, Default, PartialEq)]
 struct Summary {
     outcome: Outcome,
-    /// Parameters whose values may be the result.
-    params: BTreeSet<Var>,
+    /// Parameters that may give the result, each when applied to this many arguments.
+    params: BTreeSet<(Var, usize)>,
 }
 
 impl Summary {
@@ -49,17 +48,19 @@ impl Summary {
 enum Named {
     Global(Global),
     Local(Var),
+    Lambda(Var),
 }
 
 struct Analysis<'a> {
     definitions: &'a [Option<Definition>],
     action: Con,
     bound: FxHashMap<Var, &'a Expr>,
+    lambdas: FxHashMap<Var, &'a Expr>,
     params: FxHashSet<Var>,
     summaries: FxHashMap<Named, Summary>,
     visited: FxHashSet<Named>,
     changed: bool,
-    depth: usize,
+    fuel: usize,
 }
 
 /// What `main` gives, where `action` is the constructor of `IO`.
@@ -68,15 +69,16 @@ pub fn of_main(definitions: &[Option<Definition>], main: Global, action: Con) ->
         definitions,
         action,
         bound: FxHashMap::default(),
+        lambdas: FxHashMap::default(),
         params: FxHashSet::default(),
         summaries: FxHashMap::default(),
         visited: FxHashSet::default(),
         changed: false,
-        depth: 0,
+        fuel: MAX_STEPS,
     };
-    for _ in 0..MAX_ROUNDS {
+    while analysis.fuel > 0 {
         analysis.visited.clear();
-        let summary = analysis.call(Named::Global(main), &[]);
+        let summary = analysis.call(Named::Global(main), &[], 0);
         if !std::mem::take(&mut analysis.changed) {
             return summary.outcome;
         }
@@ -86,11 +88,11 @@ pub fn of_main(definitions: &[Option<Definition>], main: Global, action: Con) ->
 
 impl<'a> Analysis<'a> {
     fn expr(&mut self, expr: &'a Expr) -> Summary {
-        if self.depth == MAX_DEPTH {
+        self.fuel = self.fuel.saturating_sub(1);
+        if self.fuel == 0 {
             return Summary::of(Outcome::Anything);
         }
-        self.depth += 1;
-        let summary = match &expr.kind {
+        match &expr.kind {
             Kind::Int(_) | Kind::Char(_) => Summary::of(Outcome::Number),
             Kind::Prim(prim, _) if !prim.is_comparison() && !matches!(prim, Prim::Slot(_)) => {
                 Summary::of(Outcome::Number)
@@ -99,8 +101,8 @@ impl<'a> Analysis<'a> {
             Kind::Con(..) | Kind::Prim(..) | Kind::Lam(..) => Summary::of(Outcome::Anything),
             // The body of a join is counted where it is defined.
             Kind::Fail(_) | Kind::Jump(..) => Summary::default(),
-            Kind::Var(_) | Kind::Global(_) => self.apply(expr, &[]),
-            Kind::App(head, args) => self.apply(head, args),
+            Kind::Var(_) | Kind::Global(_) => self.apply(expr, &[], 0),
+            Kind::App(head, args) => self.apply(head, args, 0),
             Kind::Let(var, bound, body) => {
                 self.bound.insert(*var, bound);
                 self.expr(body)
@@ -114,41 +116,50 @@ impl<'a> Analysis<'a> {
                 self.any_of(case.alts.iter().map(|alt| &alt.body).chain(&case.default))
             }
             Kind::Join(join) => self.any_of([&join.body, &join.scope].into_iter()),
-        };
-        self.depth -= 1;
-        summary
+        }
     }
 
     fn any_of(&mut self, exprs: impl Iterator<Item = &'a Expr>) -> Summary {
         exprs.fold(Summary::default(), |summary, expr| summary.or(self.expr(expr)))
     }
 
-    fn apply(&mut self, head: &'a Expr, args: &'a [Expr]) -> Summary {
-        match head.kind {
-            Kind::Var(param) if args.is_empty() && self.params.contains(&param) => {
-                Summary { outcome: Outcome::Never, params: [param].into() }
+    /// `head` applied to `args`, and then to `more` that are unknown.
+    fn apply(&mut self, head: &'a Expr, args: &'a [Expr], more: usize) -> Summary {
+        match &head.kind {
+            Kind::Var(param) if self.params.contains(param) => {
+                Summary { outcome: Outcome::Never, params: [(*param, args.len() + more)].into() }
             }
-            Kind::Var(local) => self.call(Named::Local(local), args),
-            Kind::Global(global) => self.call(Named::Global(global), args),
+            Kind::Var(local) => self.call(Named::Local(*local), args, more),
+            Kind::Global(global) => self.call(Named::Global(*global), args, more),
+            _ if args.is_empty() && more == 0 => self.expr(head),
+            Kind::App(inner, first) if args.is_empty() => self.apply(inner, first, more),
+            Kind::Lam(params, _) => {
+                // A lambda is known by its first parameter.
+                self.lambdas.insert(params[0], head);
+                self.call(Named::Lambda(params[0]), args, more)
+            }
             _ => Summary::of(Outcome::Anything),
         }
     }
 
     fn definition(&self, named: Named) -> Option<(&'a [Var], &'a Expr)> {
-        match named {
+        let value = match named {
             Named::Global(global) => {
-                self.definitions[global.0 as usize].as_ref().map(|it| (&it.params[..], &it.body))
+                let definition = self.definitions[global.0 as usize].as_ref()?;
+                return Some((&definition.params, &definition.body));
             }
-            Named::Local(local) => self.bound.get(&local).map(|&bound| match &bound.kind {
-                Kind::Lam(params, body) => (&params[..], &**body),
-                _ => (&[][..], bound),
-            }),
-        }
+            Named::Local(local) => *self.bound.get(&local)?,
+            Named::Lambda(first) => self.lambdas[&first],
+        };
+        Some(match &value.kind {
+            Kind::Lam(params, body) => (params, body),
+            _ => (&[], value),
+        })
     }
 
-    fn call(&mut self, named: Named, args: &'a [Expr]) -> Summary {
-        let Some((params, body)) = self.definition(named).filter(|it| it.0.len() == args.len())
-        else {
+    fn call(&mut self, named: Named, args: &'a [Expr], more: usize) -> Summary {
+        let saturated = |(params, _): &(&[Var], _)| params.len() == args.len() + more;
+        let Some((params, body)) = self.definition(named).filter(saturated) else {
             return Summary::of(Outcome::Anything);
         };
         if self.visited.insert(named) {
@@ -159,9 +170,14 @@ impl<'a> Analysis<'a> {
             self.changed |= joined != *known;
             *known = joined;
         }
-        let mut summary = self.summaries.get(&named).cloned().unwrap_or_default();
-        let returned = params.iter().zip(args).filter(|(param, _)| summary.params.remove(param));
-        let returned: Vec<_> = returned.map(|(_, arg)| arg).collect();
-        summary.or(self.any_of(returned.into_iter()))
+        let known = self.summaries.get(&named).cloned().unwrap_or_default();
+        known.params.into_iter().fold(Summary::of(known.outcome), |summary, (param, applied)| {
+            summary.or(match params.iter().position(|&own| own == param).map(|it| args.get(it)) {
+                Some(Some(arg)) => self.apply(arg, &[], applied),
+                Some(None) => Summary::of(Outcome::Anything),
+                // A parameter of an enclosing function.
+                None => Summary { outcome: Outcome::Never, params: [(param, applied)].into() },
+            })
+        })
     }
 }
