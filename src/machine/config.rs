@@ -32,7 +32,7 @@ impl Default for Config {
         Config {
             int_width: 32,
             overflow: Overflow::Trap,
-            heap: 12_288,
+            heap: 8192,
             stack: 2048 * SAVED as u32,
             templates: 2048,
             speculation: true,

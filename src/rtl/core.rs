@@ -15,7 +15,7 @@ use crate::machine::{
 };
 
 /// Each module comes before those that it instantiates.
-const MODULES: [&str; 23] = [
+const MODULES: [&str; 24] = [
     "core",
     "reducer",
     "code",
@@ -37,7 +37,7 @@ const MODULES: [&str; 23] = [
     "shortcut",
     "queue",
     "lifo",
-    "ram",
+    "sliced_ram", "ram",
     "mux",
 ];
 
