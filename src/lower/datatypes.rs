@@ -46,8 +46,8 @@ pub struct Datatypes<'a> {
     pub rivals: Vec<(Con, Con)>,
     /// Each use of an undeclared constructor in an expression, with its number of arguments.
     pub calls: Vec<(Con, usize, Span)>,
-    /// A type of the program's that derives `Bounded`.
-    pub bounded: Option<&'a ast::Name>,
+    /// Whether some type derives `Bounded`.
+    pub any_bounded: bool,
 }
 
 impl<'a> Datatypes<'a> {
@@ -64,9 +64,7 @@ impl<'a> Datatypes<'a> {
         library: bool,
         precedence: impl Fn(&str) -> i8,
     ) -> Vec<Con> {
-        if data.derives("Bounded") {
-            self.bounded = Some(&data.name);
-        }
+        self.any_bounded |= data.derives("Bounded");
         if let Some(same) =
             self.standard.iter().find_map(|&(known, first)| repeats(data, known, first))
         {

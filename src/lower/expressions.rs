@@ -4,11 +4,12 @@ use super::build::{apply, binary, fail, force, int, lambda, lets, var};
 use super::context::Lowering;
 use super::intrinsics::Intrinsic;
 use super::names::Meaning;
+use super::patterns::Pattern;
 use crate::diagnostic::{Problem, count};
 use crate::ir::{Con, Expr, Failure, Kind, Prim, Site};
 use crate::machine::Overflow;
 use crate::source::Span;
-use crate::syntax::ast::{self, ExprKind, Name, Statement};
+use crate::syntax::ast::{self, ExprKind, Name, Statement, Type};
 use crate::syntax::fixity::Tree;
 
 impl<'a> Lowering<'a> {
@@ -24,6 +25,9 @@ impl<'a> Lowering<'a> {
     fn call(&mut self, head: &'a ast::Expr, args: Vec<Expr>, span: Span) -> Expr {
         self.deeper(1, head.span, |this| match &head.kind {
             ExprKind::Name(name) => this.call_name(name, args, span),
+            ExprKind::Apply(_, parts) | ExprKind::Tuple(parts) if !this.fits(parts.len(), span) => {
+                fail(Failure::Type, Site::default())
+            }
             ExprKind::Apply(inner, first) => {
                 let all = this.exprs(first).into_iter().chain(args).collect();
                 this.call(inner, all, span)
@@ -78,6 +82,13 @@ impl<'a> Lowering<'a> {
                 let args = vec![var(left, site), self.share(right, &mut shared)];
                 lets(shared, lambda(vec![left], self.call_name(name, args, span), site))
             }
+            ExprKind::Typed(inner, ty) => {
+                let integer = matches!(ty, Type::Named(name) if &**name == "Int");
+                if !integer && self.is_bound(inner) {
+                    return self.report(untyped_bound(span));
+                }
+                self.expr(inner)
+            }
             ExprKind::Lambda(clauses) => self.function(clauses, site),
             ExprKind::Let(bindings, body) => {
                 self.with_bindings(bindings, span, |this| this.expr(body))
@@ -97,6 +108,11 @@ impl<'a> Lowering<'a> {
             ExprKind::List(items) => {
                 let items = self.exprs(items);
                 self.list(items, site)
+            }
+            ExprKind::Range { from, to, .. }
+                if self.is_bound(from) && to.as_ref().is_none_or(|to| self.is_bound(to)) =>
+            {
+                self.report(untyped_bound(span))
             }
             ExprKind::Range { from, then, to } => {
                 self.range(from, then.as_deref(), to.as_deref(), site)
@@ -145,7 +161,9 @@ impl<'a> Lowering<'a> {
                 let site = negated.site;
                 (apply(negated, args, site), span)
             }
-            Tree::Binary(left, name, right) if self.is_application(name) => {
+            Tree::Binary(left, name, right)
+                if self.intrinsic_named(name) == Some(Intrinsic::Apply) =>
+            {
                 let (right, end) = self.operators(right, Vec::new());
                 args.insert(0, right);
                 let (call, start) = self.operators(left, args);
@@ -171,11 +189,16 @@ impl<'a> Lowering<'a> {
         (binary(Prim::Sub, int(0, site), operand, site), minus.to(end))
     }
 
-    /// Whether `name` is the prelude's `$`.
-    fn is_application(&mut self, name: &'a Name) -> bool {
-        self.locals.fixity(name).is_none()
-            && &*name.text == "$"
-            && self.meaning(name) == Ok(Meaning::Intrinsic(Intrinsic::Apply))
+    fn intrinsic_named(&self, name: &'a Name) -> Option<Intrinsic> {
+        match self.scopes[self.module].find(name)?.ok()?.meaning {
+            Meaning::Intrinsic(intrinsic) if self.locals.fixity(name).is_none() => Some(intrinsic),
+            _ => None,
+        }
+    }
+
+    fn is_bound(&self, expr: &'a ast::Expr) -> bool {
+        let ExprKind::Name(name) = &expr.kind else { return false };
+        self.intrinsic_named(name).is_some_and(Intrinsic::is_bound)
     }
 
     pub fn call_name(&mut self, name: &'a Name, args: Vec<Expr>, span: Span) -> Expr {
@@ -184,8 +207,11 @@ impl<'a> Lowering<'a> {
             Err(Ok(Meaning::Global(global))) => Kind::Global(global),
             Err(Ok(Meaning::Constructor(con))) => return self.call_constructor(con, args, span),
             Err(Ok(Meaning::Intrinsic(intrinsic))) => {
-                if matches!(intrinsic, Intrinsic::MinBound | Intrinsic::MaxBound) {
-                    self.check_bound(name);
+                if intrinsic.is_bound()
+                    && self.types.any_bounded
+                    && !self.modules[self.module].library
+                {
+                    return self.report(untyped_bound(span));
                 }
                 let site = self.site(span);
                 return self.intrinsic(intrinsic, args, site);
@@ -194,16 +220,6 @@ impl<'a> Lowering<'a> {
         };
         let site = self.site(span);
         apply(kind.at(site), args, site)
-    }
-
-    /// Without types, a bound is known to be an integer's only if no other type has one.
-    fn check_bound(&mut self, name: &Name) {
-        if let Some(bounded) = self.types.bounded.filter(|_| !self.modules[self.module].library) {
-            let message =
-                format!("`{name}` could be of `Int` or of `{bounded}`, and F-lite has no types");
-            let help = "write the constructor itself, and derive no `Bounded`";
-            self.report(Problem::new(name.span, message).help(help));
-        }
     }
 
     fn call_constructor(&mut self, con: Con, args: Vec<Expr>, span: Span) -> Expr {
@@ -262,14 +278,18 @@ impl<'a> Lowering<'a> {
         let (pattern, action) = match first {
             Statement::Let(bindings, span) => return self.with_bindings(bindings, *span, then),
             Statement::Bind(pattern, action) => (self.pattern(pattern), action),
-            Statement::Expr(action) => (super::patterns::Pattern::any(action.span), action),
+            Statement::Expr(action) => (Pattern::any(action.span), action),
         };
-        self.deeper(1, action.span, |this| {
-            let site = this.site(pattern.span);
-            let (result, first) = (this.fresh(pattern.label()), this.expr(action));
-            let unmatched = fail(Failure::Match, site);
-            let body = this.match_one(var(result, site), pattern, &unmatched, |this, _| then(this));
-            this.call_name(bind, vec![first, lambda(vec![result], body, site)], action.span)
-        })
+        let site = self.site(pattern.span);
+        let (result, first) = (self.fresh(pattern.label()), self.expr(action));
+        let unmatched = fail(Failure::Match, site);
+        let body = self.match_one(var(result, site), pattern, &unmatched, |this, _| then(this));
+        self.call_name(bind, vec![first, lambda(vec![result], body, site)], action.span)
     }
+}
+
+/// For a bound that may be meant for another type than `Int`.
+fn untyped_bound(span: Span) -> Problem {
+    Problem::new(span, "without types, `minBound` and `maxBound` can only be those of `Int`")
+        .help("write the value itself; they are refused wherever a type derives `Bounded`")
 }

@@ -73,6 +73,10 @@ pub const INTRINSICS: &[(&str, Intrinsic)] = &[
 ];
 
 impl Intrinsic {
+    pub fn is_bound(self) -> bool {
+        matches!(self, Intrinsic::MinBound | Intrinsic::MaxBound)
+    }
+
     fn arity(self) -> usize {
         use Intrinsic::*;
         match self {

@@ -123,6 +123,7 @@ impl Lowering<'_> {
         tables.sort();
         for (table, global) in tables {
             let span = self.enter(global).span;
+            self.function = table.user().into();
             let site = self.site(span);
             let value = self.table(table, &tags, &usage, site);
             usage.add(&value);

@@ -99,7 +99,10 @@ impl<'a> Scope<'a> {
                         let old = place.into_mut();
                         if old.rank < rank {
                             *old = new;
-                        } else if old.rank == rank && old.entity.meaning != entity.meaning {
+                        } else if rank != Rank::Own
+                            && old.rank == rank
+                            && old.entity.meaning != entity.meaning
+                        {
                             old.also_from = Some(from);
                         }
                     }

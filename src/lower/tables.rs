@@ -32,6 +32,17 @@ pub const TABLES: [(&str, Table); 5] = [
     ("rankOf", Table::Rank),
 ];
 
+impl Table {
+    /// The function that a fault in this table is put down to.
+    pub fn user(self) -> &'static str {
+        match self {
+            Table::Enumeration => "fromEnum",
+            Table::Shape => "show",
+            Table::Slots | Table::Type | Table::Rank => "compareData",
+        }
+    }
+}
+
 impl Lowering<'_> {
     pub fn table(&mut self, table: Table, tags: &Tags, usage: &Usage, site: Site) -> Expr {
         let mut built: Vec<_> = usage.built.iter().copied().collect();

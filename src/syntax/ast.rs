@@ -144,6 +144,7 @@ pub enum ExprKind {
     LeftSection(Box<Expr>, Name),
     RightSection(Name, Box<Expr>),
     Lambda(Vec<Clause>),
+    Typed(Box<Expr>, Type),
     Let(Bindings, Box<Expr>),
     If(Box<[Expr; 3]>),
     Case(Box<Expr>, Vec<Clause>),

@@ -8,10 +8,11 @@ use crate::source::Span;
 impl Parser<'_> {
     pub fn expression(&mut self) -> Parsed<Expr> {
         let expr = self.nested(Self::chain)?;
-        if self.eat("::") {
-            self.ty()?;
+        if !self.eat("::") {
+            return Ok(expr);
         }
-        Ok(expr)
+        let (start, ty) = (expr.span, self.ty()?);
+        Ok(self.finish(start, ExprKind::Typed(Box::new(expr), ty)))
     }
 
     fn finish(&self, start: Span, kind: ExprKind) -> Expr {
