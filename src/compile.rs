@@ -4,7 +4,7 @@ use std::iter::successors;
 
 use serde_json::json;
 
-use crate::codegen::{Effort, Generator, Runs, TooLarge};
+use crate::codegen::{Budget, Generator, Runs, TooLarge};
 use crate::diagnostic::Diagnostics;
 use crate::ir::Program;
 use crate::machine::{Config, ConfigError, Image};
@@ -16,7 +16,7 @@ use crate::{lower, opt};
 /// The compiler's stack. Only what is touched takes memory.
 const STACK_BYTES: usize = 1 << 30;
 /// How long the trial run lasts that shows the code generator which branches are likely.
-const TRIAL_CYCLES: u64 = 200_000;
+const TRIAL_CYCLES: u64 = 1_000_000;
 
 #[derive(Debug, thiserror::Error)]
 pub enum CompileError {
@@ -105,9 +105,9 @@ fn front_end(source: &Source, config: &Config) -> Result<Program, CompileError> 
 
 /// Tries ever smaller code until some fits.
 fn fit(program: &Program, config: &Config, options: &Options) -> Result<Image, TooLarge> {
-    let efforts: &[_] = match options.level {
-        0 => &[Effort::Plain],
-        _ => &[Effort::Full, Effort::Wary, Effort::Compact],
+    let budgets: &[_] = match options.level {
+        0 => &[Budget::PLAIN],
+        _ => &Budget::LADDER,
     };
     let mut least = u32::MAX;
     for options in successors(Some(*options), |options| options.smaller()) {
@@ -117,8 +117,8 @@ fn fit(program: &Program, config: &Config, options: &Options) -> Result<Image, T
         if options.level >= 2 {
             generator.profile(trial_run);
         }
-        for &effort in efforts {
-            match generator.image(effort) {
+        for &budget in budgets {
+            match generator.image(budget) {
                 Ok(image) => return Ok(image),
                 Err(TooLarge { templates }) => least = least.min(templates),
             }

@@ -18,13 +18,41 @@ mod tables;
 mod trace;
 mod tree;
 
-pub use trace::Effort;
-
 use crate::ir::Program;
 use crate::machine::{Config, Image};
 use odds::Odds;
 use plan::Plan;
-use select::{Drafts, Selector};
+use select::Drafts;
+use trace::Effort;
+
+/// How freely code memory may be spent to save cycles.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Budget {
+    /// The effort for code that the trial run reached, and for the rest.
+    busy: Effort,
+    idle: Effort,
+    /// The share of the trial run's cycles that inlining a call must save.
+    inline: f32,
+}
+
+impl Budget {
+    /// One template for each part of a function, to learn from.
+    pub const PLAIN: Budget = Budget::new(Effort::Plain, Effort::Plain, 1.0);
+    /// From the fastest code to the smallest.
+    pub const LADDER: [Budget; 5] = [
+        Budget::new(Effort::Full, Effort::Full, 0.0003),
+        Budget::new(Effort::Full, Effort::Compact, 0.0003),
+        Budget::new(Effort::Full, Effort::Compact, 0.002),
+        Budget::new(Effort::Full, Effort::Compact, 1.0),
+        Budget::new(Effort::Compact, Effort::Compact, 1.0),
+    ];
+    /// Leaves the machine to count how often an atom is a thunk.
+    const TRIAL: Budget = Budget::new(Effort::Wary, Effort::Wary, 1.0);
+
+    const fn new(busy: Effort, idle: Effort, inline: f32) -> Budget {
+        Budget { busy, idle, inline }
+    }
+}
 
 /// The code does not fit the core.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -56,8 +84,8 @@ impl<'a> Generator<'a> {
         Generator { program, config: *config, odds: Odds::guess(&plan), plan }
     }
 
-    pub fn image(&self, effort: Effort) -> Result<Image, TooLarge> {
-        let mut drafts = self.drafts(effort, &self.config);
+    pub fn image(&self, budget: Budget) -> Result<Image, TooLarge> {
+        let mut drafts = self.drafts(budget, &self.config);
         drafts.merge(self.program, &self.config);
         self.link(&drafts.place(), &self.config)
     }
@@ -65,20 +93,18 @@ impl<'a> Generator<'a> {
     /// Improves on the guessed odds, with what `run` counts at each template of a trial image.
     pub fn profile(&mut self, run: impl FnOnce(&Image) -> Vec<Runs>) {
         let config = Config { templates: Config::MAX_TEMPLATES, ..self.config };
-        let drafts = self.drafts(Effort::Wary, &config);
+        let drafts = self.drafts(Budget::TRIAL, &config);
         let placement = drafts.place();
         let Ok(image) = self.link(&placement, &config) else { return };
         for (entry, runs) in placement.memory.iter().zip(run(&image)) {
-            for &event in entry.iter().flat_map(|(draft, _)| &draft.events) {
-                self.odds.observe(event, runs.all, runs.on_thunks);
+            if let Some((draft, _)) = entry {
+                self.odds.observe(&draft.events, runs.all, runs.on_thunks);
             }
         }
     }
 
-    fn drafts(&self, effort: Effort, config: &Config) -> Drafts {
-        let Generator { program, plan, odds, .. } = self;
-        let effort = &|at| if odds.is_cold(at) { effort.min(Effort::Compact) } else { effort };
-        Selector { program, config, plan, odds, effort }.select()
+    fn drafts(&self, budget: Budget, config: &Config) -> Drafts {
+        select::select(self.program, config, &self.plan, &self.odds, budget)
     }
 
     fn link(&self, placement: &link::Placement, config: &Config) -> Result<Image, TooLarge> {

@@ -11,6 +11,7 @@ const CONFIDENCE: f32 = 1.0;
 /// What one run of a template shows about a step.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Event {
+    Reached(At),
     /// It left by this way.
     Took(At, usize),
     /// It evaluated an atom that might have been a thunk.
@@ -19,6 +20,7 @@ pub enum Event {
 
 #[derive(Clone, Default)]
 struct Tally {
+    visits: f32,
     ways: Vec<f32>,
     /// How often the atom to evaluate was a thunk, and how often not.
     readiness: [f32; 2],
@@ -26,7 +28,10 @@ struct Tally {
 }
 
 #[derive(Clone)]
-pub struct Odds(Vec<Tally>);
+pub struct Odds {
+    tallies: Vec<Tally>,
+    cycles: f32,
+}
 
 impl Odds {
     pub fn guess(plan: &Plan) -> Odds {
@@ -42,20 +47,32 @@ impl Odds {
             let total: f32 = weights.iter().sum();
             let ready = readiness(plan, at);
             tallies[at.0 as usize] = Tally {
+                visits: 0.0,
                 ways: weights.iter().map(|weight| CONFIDENCE * weight / total).collect(),
                 readiness: [CONFIDENCE * (1.0 - ready), CONFIDENCE * ready],
                 cold,
             };
         }
-        Odds(tallies)
+        Odds { tallies, cycles: 0.0 }
     }
 
     /// Takes note of a template that ran `runs` times, `thunks` of them to evaluate a thunk.
-    pub fn observe(&mut self, event: Event, runs: u64, thunks: u64) {
+    pub fn observe(&mut self, events: &[Event], runs: u64, thunks: u64) {
+        self.cycles += runs as f32;
+        events.iter().for_each(|&event| self.tally(event, runs, thunks));
+    }
+
+    /// How many templates have been seen to run.
+    pub fn cycles(&self) -> f32 {
+        self.cycles
+    }
+
+    fn tally(&mut self, event: Event, runs: u64, thunks: u64) {
         match event {
-            Event::Took(at, way) => self.0[at.0 as usize].ways[way] += runs as f32,
+            Event::Reached(at) => self.tallies[at.0 as usize].visits += runs as f32,
+            Event::Took(at, way) => self.tallies[at.0 as usize].ways[way] += runs as f32,
             Event::Evaluated(at) => {
-                let [waited, ready] = &mut self.0[at.0 as usize].readiness;
+                let [waited, ready] = &mut self.tallies[at.0 as usize].readiness;
                 *waited += thunks as f32;
                 *ready += (runs - thunks) as f32;
             }
@@ -63,18 +80,23 @@ impl Odds {
     }
 
     pub fn way(&self, at: At, way: usize) -> f32 {
-        let ways = &self.0[at.0 as usize].ways;
+        let ways = &self.tallies[at.0 as usize].ways;
         ways[way] / ways.iter().sum::<f32>()
     }
 
     /// The chance that the atom which this step evaluates is no thunk.
     pub fn ready(&self, at: At) -> f32 {
-        let [waited, ready] = self.0[at.0 as usize].readiness;
+        let [waited, ready] = self.tallies[at.0 as usize].readiness;
         ready / (waited + ready)
     }
 
+    pub fn visits(&self, at: At) -> f32 {
+        self.tallies[at.0 as usize].visits
+    }
+
+    /// Whether this point is reached only to compare data.
     pub fn is_cold(&self, at: At) -> bool {
-        self.0[at.0 as usize].cold
+        self.tallies[at.0 as usize].cold
     }
 }
 

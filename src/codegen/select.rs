@@ -1,13 +1,16 @@
-//! Drafts every template that a run can reach.
+//! Drafts every template that a run can reach, the busiest first.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BinaryHeap};
 
+use rustc_hash::FxHashMap;
+
+use super::Budget;
 use super::draft::{Draft, Ref};
 use super::flow::{At, Flow, Role, Step};
 use super::odds::Odds;
 use super::plan::Plan;
-use super::tables;
-use super::trace::{Effort, Given, Start, Tracer};
+use super::tables::{self, Context};
+use super::trace::{Effort, Filled, Given, Start, Tracer};
 use crate::ir::{self, Con, Program, Site};
 use crate::machine::{Config, Continuation, Expect, FaultKind, Template, Transfer};
 
@@ -18,91 +21,147 @@ pub struct Table {
     pub site: Site,
 }
 
+#[derive(Default)]
 pub struct Drafts {
     pub drafts: BTreeMap<u32, Draft>,
     pub tables: BTreeMap<u32, Table>,
     pub boot: u32,
 }
 
-pub struct Selector<'a> {
-    pub program: &'a Program,
-    pub config: &'a Config,
-    pub plan: &'a Plan,
-    pub odds: &'a Odds,
-    pub effort: &'a dyn Fn(At) -> Effort,
+pub fn select(
+    program: &Program,
+    config: &Config,
+    plan: &Plan,
+    odds: &Odds,
+    budget: Budget,
+) -> Drafts {
+    let boot = plan.flow.points.len() as u32;
+    let mut selector = Selector {
+        program,
+        config,
+        plan,
+        odds,
+        budget,
+        done: Drafts { boot, ..Drafts::default() },
+        wanted: BinaryHeap::new(),
+        shared: FxHashMap::default(),
+        contexts: FxHashMap::default(),
+        label: boot,
+    };
+    selector.boot();
+    while let Some((visits, wanted)) = selector.wanted.pop() {
+        selector.draft(wanted, visits as f32);
+    }
+    selector.done
 }
 
-struct Progress {
+struct Selector<'a> {
+    program: &'a Program,
+    config: &'a Config,
+    plan: &'a Plan,
+    odds: &'a Odds,
+    budget: Budget,
     done: Drafts,
-    wanted: Vec<Ref>,
+    /// What has been referred to, and how often the trial run would have got there.
+    wanted: BinaryHeap<(u32, Ref)>,
+    /// The tables for contexts of several steps, in both directions.
+    shared: FxHashMap<Context, u32>,
+    contexts: FxHashMap<u32, Context>,
     /// The last label that is not a point's.
     label: u32,
 }
 
+/// A place where templates start.
+struct Entry<'a> {
+    start: Start,
+    context: &'a Context,
+    effort: Effort,
+    visits: f32,
+    label: String,
+}
+
 impl Selector<'_> {
-    pub fn select(&self) -> Drafts {
+    fn boot(&mut self) {
         let root = self.plan.flow[Flow::ROOT].entry;
-        let site = self.plan.flow[root].site;
-        let boot = self.plan.flow.points.len() as u32;
-        let done = Drafts { drafts: BTreeMap::new(), tables: BTreeMap::new(), boot };
-        let mut progress = Progress { done, wanted: vec![Ref::Code(root.0)], label: boot };
-        let halt = progress.add(bare(Transfer::Halt, "halt".into(), site));
-        progress.done.tables.insert(boot, Table { entries: vec![halt], site });
+        let (boot, site) = (self.done.boot, self.plan.flow[root].site);
+        let halt = self.add(bare(Transfer::Halt, "halt".into(), site));
+        self.done.tables.insert(boot, Table { entries: vec![halt], site });
         let then = Continuation { table: boot, ..Continuation::default() };
         let call = Transfer::Call { to: root.0, then, saved: 0, boxed: false };
-        progress.done.drafts.insert(boot, bare(call, "boot".into(), site));
-
-        while let Some(wanted) = progress.wanted.pop() {
-            match wanted {
-                Ref::Code(label) if !progress.done.drafts.contains_key(&label) => {
-                    let draft = self.start(&mut progress, Start::At(At(label)));
-                    progress.done.drafts.insert(label, draft);
-                }
-                Ref::Table(at) if !progress.done.tables.contains_key(&at) => {
-                    let entries = self.table(&mut progress, At(at));
-                    progress
-                        .done
-                        .tables
-                        .insert(at, Table { entries, site: self.plan.flow[At(at)].site });
-                }
-                _ => {}
-            }
-        }
-        progress.done
+        self.done.drafts.insert(boot, bare(call, "boot".into(), site));
+        self.wanted.push((0, Ref::Code(root.0)));
     }
 
-    fn table(&self, progress: &mut Progress, at: At) -> Vec<u32> {
-        let point = &self.plan.flow[at];
+    fn draft(&mut self, wanted: Ref, visits: f32) {
+        match wanted {
+            Ref::Code(label) if !self.done.drafts.contains_key(&label) => {
+                let draft = self.start(Start::At(At(label)), &Context::default(), visits);
+                self.done.drafts.insert(label, draft);
+            }
+            Ref::Table(id) if !self.done.tables.contains_key(&id) => {
+                let shared = self.contexts.get(&id).cloned();
+                let context = shared.unwrap_or_else(|| Context::of(self.plan, At(id)));
+                let table = self.table(&context, visits);
+                self.done.tables.insert(id, table);
+            }
+            _ => {}
+        }
+    }
+
+    fn table(&mut self, context: &Context, visits: f32) -> Table {
+        let (plan, at) = (self.plan, context.last());
+        let point = &plan.flow[at];
         let constructors = &self.program.constructors;
         let way = |way| Some(Start::Way(at, way));
         let starts = match (&point.step, point.step.cases()) {
             (Step::Entries(entries), _) => (0..entries.len()).map(way).collect(),
             (_, Some(cases)) if cases.tested => vec![Some(Start::Tests(at))],
-            (_, Some(cases)) => match tables::continuation(self.plan, constructors, at) {
+            (_, Some(cases)) => match tables::continuation(plan, constructors, at) {
                 Continuation { expect: Expect::Any, .. } => vec![way(0)],
-                then => tables::entries(cases, then, constructors)
-                    .into_iter()
-                    .map(|it| way(it?))
-                    .collect(),
+                then => {
+                    let ways = tables::entries(cases, then, constructors);
+                    ways.into_iter().map(|it| way(it?)).collect()
+                }
             },
             _ => vec![way(0)],
         };
         let mut labels = BTreeMap::new();
         let entry = |start: Option<Start>| {
             *labels.entry(start).or_insert_with(|| {
-                let label = format!("{}/unmatched", self.plan.flow[point.block].name);
+                let label = format!("{}/unmatched", plan.flow[point.block].name);
                 let draft = match start {
-                    Some(start) => self.start(progress, start),
+                    Some(start) => self.start(start, context, visits),
                     None => bare(Transfer::Fail(FaultKind::FailedMatch), label, point.site),
                 };
-                progress.add(draft)
+                self.add(draft)
             })
         };
-        starts.into_iter().map(entry).collect()
+        Table { entries: starts.into_iter().map(entry).collect(), site: point.site }
     }
 
-    fn start(&self, progress: &mut Progress, start: Start) -> Draft {
-        let mut draft = self.guess(progress, start, &Given::default(), &self.label(start));
+    fn start(&mut self, start: Start, context: &Context, visits: f32) -> Draft {
+        let (first, visits) = match start {
+            Start::Way(at, way) => {
+                let first = self.plan.flow[at].step.edges()[way].to;
+                let is_shared = context.steps.len() > 1;
+                (
+                    first,
+                    if is_shared {
+                        visits * self.odds.way(at, way)
+                    } else {
+                        self.odds.visits(first)
+                    },
+                )
+            }
+            Start::At(at) | Start::Tests(at) => (at, visits),
+        };
+        let effort = match self.odds.visits(first) {
+            _ if self.odds.is_cold(first) => self.budget.idle.min(Effort::Compact),
+            0.0 => self.budget.idle,
+            _ => self.budget.busy,
+        };
+        let entry = Entry { start, context, effort, visits, label: self.label(start) };
+        let mut draft = self.guess(&entry, &Given::default());
         // A black hole is reported at the code of its thunk.
         if let Start::At(at) = start
             && self.role_entered(at) == Some(Role::Thunk)
@@ -114,24 +173,50 @@ impl Selector<'_> {
     }
 
     /// Drafts the likeliest template for what is `given`, and those that may run in its place.
-    fn guess(&self, progress: &mut Progress, start: Start, given: &Given, label: &str) -> Draft {
+    fn guess(&mut self, entry: &Entry, given: &Given) -> Draft {
         let Selector { program, config, plan, odds, .. } = *self;
-        let first = match start {
-            Start::Way(at, way) => plan.flow[at].step.edges()[way].to,
-            Start::At(at) | Start::Tests(at) => at,
+        let Entry { start, context, effort, visits, .. } = *entry;
+        let least = self.budget.inline * odds.cycles();
+        let deserves = &|context: &Context, chance: f32| {
+            self.shared.contains_key(context) || visits * chance * given.chance_left() > least
         };
-        let tracer = Tracer { program, config, plan, odds, effort: (self.effort)(first), given };
-        let (mut draft, exits) = tracer.fill(start);
+        let tracer = Tracer { program, config, plan, odds, effort, given, context, deserves };
+        let Filled { mut draft, exits, context } = tracer.fill(start);
+        if let Some((context, chance)) = context
+            && let Transfer::Call { then, .. } | Transfer::Eval(then) = &mut draft.template.transfer
+        {
+            then.table = self.shared_table(context, visits * chance * given.chance_left());
+        }
         let mut exit = |given: Option<Given>, name| {
-            let mut draft = ir::deep(|| Some(self.guess(progress, start, &given?, label)))?;
+            let mut draft = ir::deep(|| Some(self.guess(entry, &given?)))?;
             draft.label += name;
-            Some(progress.add(draft))
+            Some(self.add(draft))
         };
         draft.template.otherwise = exit(exits.otherwise, "/else").unwrap_or_default();
         draft.template.unready = exit(exits.unready, "/unready");
-        draft.label = label.into();
-        progress.wanted.extend(draft.references(config));
+        draft.label = entry.label.clone();
+        for wanted @ (Ref::Code(id) | Ref::Table(id)) in draft.references(config) {
+            if id < self.done.boot {
+                self.wanted.push((odds.visits(At(id)) as u32, wanted));
+            }
+        }
         draft
+    }
+
+    fn shared_table(&mut self, context: Context, visits: f32) -> u32 {
+        let id = *self.shared.entry(context.clone()).or_insert_with(|| {
+            self.label += 1;
+            self.label
+        });
+        self.contexts.insert(id, context);
+        self.wanted.push((visits as u32, Ref::Table(id)));
+        id
+    }
+
+    fn add(&mut self, draft: Draft) -> u32 {
+        self.label += 1;
+        self.done.drafts.insert(self.label, draft);
+        self.label
     }
 
     fn role_entered(&self, at: At) -> Option<Role> {
@@ -165,19 +250,7 @@ impl Selector<'_> {
     }
 }
 
-impl Progress {
-    fn add(&mut self, draft: Draft) -> u32 {
-        self.label += 1;
-        self.done.drafts.insert(self.label, draft);
-        self.label
-    }
-}
-
 fn bare(transfer: Transfer, label: String, site: Site) -> Draft {
-    Draft {
-        template: Template { transfer, ..Template::default() },
-        label,
-        site,
-        ..Draft::default()
-    }
+    let template = Template { transfer, ..Template::default() };
+    Draft { template, label, site, ..Draft::default() }
 }

@@ -6,6 +6,27 @@ use super::plan::Plan;
 use crate::ir::{Con, Constructors};
 use crate::machine::{Continuation, Expect};
 
+/// Steps that wait for a value, each inside a call that the one before it made.
+///
+/// Where it pays, they share one frame and get a table of their own. That inlines the calls, loops
+/// and all: no cycle is spent on pushing their frames or on returning to them.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
+pub struct Context {
+    pub steps: Vec<At>,
+    /// The register of each variable that those steps save.
+    pub registers: Vec<u8>,
+}
+
+impl Context {
+    pub fn of(plan: &Plan, at: At) -> Context {
+        Context { steps: vec![at], registers: (0..plan.saved(at).count() as u8).collect() }
+    }
+
+    pub fn last(&self) -> At {
+        *self.steps.last().expect("a context has a step")
+    }
+}
+
 /// What waits for the value of the step at `at`.
 pub fn continuation(plan: &Plan, constructors: &Constructors, at: At) -> Continuation {
     let cases = plan.flow[at].step.cases().expect("the step waits for a value");

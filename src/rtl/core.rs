@@ -37,7 +37,8 @@ const MODULES: [&str; 24] = [
     "shortcut",
     "queue",
     "lifo",
-    "sliced_ram", "ram",
+    "sliced_ram",
+    "ram",
     "mux",
 ];
 

@@ -4,7 +4,7 @@ mod interpreter;
 mod random;
 
 use interpreter::{Stop, interpret};
-use redgen::codegen::{Effort, Generator};
+use redgen::codegen::{Budget, Generator, Runs};
 use redgen::machine::{Config, Overflow};
 use redgen::sim::{Devices, Outcome, Simulator};
 
@@ -36,16 +36,24 @@ fn random_programs_do_what_the_interpreter_does() {
         if end == Err(Stop::TooLong) {
             continue;
         }
-        let generator = Generator::new(&program, &config, seed % 5 != 0);
-        for effort in [Effort::Plain, Effort::Compact, Effort::Full] {
-            let Ok(image) = generator.image(effort) else { continue };
+        let mut generator = Generator::new(&program, &config, seed % 5 != 0);
+        // Any counts will do: they may change the cycles, but never the meaning.
+        generator.profile(|image| {
+            let runs = |n: u64| Runs {
+                all: (n * 7 + seed) % 11,
+                on_thunks: (n * 7 + seed) % 11 * (n % 3) / 2,
+            };
+            (0..image.words().len() as u64).map(runs).collect()
+        });
+        for budget in [Budget::PLAIN, Budget::LADDER[0], Budget::LADDER[4]] {
+            let Ok(image) = generator.image(budget) else { continue };
             let mut stored = Stored::default();
             let outcome = Simulator::new(&image).run(&mut stored, 1_000_000);
-            assert_eq!(stored.0, expected, "seed {seed}, {effort:?}: {outcome:?}");
+            assert_eq!(stored.0, expected, "seed {seed}, {budget:?}: {outcome:?}");
             assert_eq!(
                 outcome == Outcome::Done,
                 end.is_ok(),
-                "seed {seed}, {effort:?}: {outcome:?}"
+                "seed {seed}, {budget:?}: {outcome:?}"
             );
             finished += u64::from(end.is_ok());
         }

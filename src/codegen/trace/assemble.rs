@@ -158,7 +158,8 @@ impl Tracer<'_> {
             alus: units.alus.map(|unit| unit.map(|(operation, _)| operation.site)),
             events: trace.events.clone(),
         };
-        Some((draft, self.given.exits(trace)))
+        let context = ending.context.clone().map(|context| (context, trace.path.chance));
+        Some(Filled { draft, exits: self.given.exits(trace), context })
     }
 }
 

@@ -35,10 +35,9 @@ impl Tracer<'_> {
         let operands = operands.map(|arg| trace.value(arg));
         if let Some(Value::Literal(holds)) = self.fold(op, operands) {
             return self.run(trace, ways[holds.value as usize]);
-        } else if operands.iter().any(|value| value.is_late()) {
-            return None;
         }
         let may_be_data = !operands.iter().any(|&value| trace.fact(value).is(Fact::NUMBER));
+        let (operands, is_negated) = self.early_comparison(&trace, op, operands)?;
         if let Some(data) = data.filter(|_| may_be_data) {
             if self.given.distrusts(at) {
                 return Tracer { effort: Effort::Plain, ..*self }.run(trace, data);
@@ -51,7 +50,7 @@ impl Tracer<'_> {
         if is_open && !self.may_test(&trace) {
             return None;
         } else if is_open || (data.is_some() && may_be_data) {
-            let op = if best.choice.way == 1 { op } else { negation(op) };
+            let op = if (best.choice.way == 1) != is_negated { op } else { negation(op) };
             trace.operate(op, Mode::Test, operands, self.plan.flow[at].site);
         }
         self.choose(&mut trace, best.choice, is_open);
@@ -76,7 +75,7 @@ impl Tracer<'_> {
         if value.is_late() {
             return None;
         }
-        self.guess(trace.clone(), by, at, value).or_else(|| self.eval(&trace, by, at, value))
+        self.guess(trace.clone(), by, at, value).or_else(|| self.eval(trace, by, at, value))
     }
 
     fn known_way(&self, trace: &Trace, cases: &Cases, value: Value) -> Option<usize> {

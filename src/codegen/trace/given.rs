@@ -40,13 +40,21 @@ pub struct Given {
     excluded: Vec<(Vec<Choice>, f32)>,
     /// Steps that are suspected of an operand that was not ready.
     distrusted: Vec<At>,
+    /// The chance that they were not.
+    risk: f32,
     /// How many tests have failed.
     pub failures: usize,
 }
 
 impl Default for Given {
     fn default() -> Self {
-        Given { facts: [Fact::ANY; _], excluded: Vec::new(), distrusted: Vec::new(), failures: 0 }
+        Given {
+            facts: [Fact::ANY; _],
+            excluded: Vec::new(),
+            distrusted: Vec::new(),
+            risk: 1.0,
+            failures: 0,
+        }
     }
 }
 
@@ -57,6 +65,10 @@ pub struct Exits {
 }
 
 impl Given {
+    pub fn chance_left(&self) -> f32 {
+        self.risk
+    }
+
     pub(super) fn distrusts(&self, at: At) -> bool {
         self.distrusted.contains(&at)
     }
@@ -77,8 +89,8 @@ impl Given {
     /// The exits of the template for `trace`.
     pub(super) fn exits(&self, trace: &Trace) -> Exits {
         let riskiest = trace.doubts.iter().rev().max_by(|a, b| a.1.total_cmp(&b.1));
-        let unready = riskiest.map(|&(at, _)| {
-            let mut given = self.clone();
+        let unready = riskiest.map(|&(at, risk)| {
+            let mut given = Given { risk: self.risk * risk, ..self.clone() };
             given.distrusted.push(at);
             given
         });

@@ -5,6 +5,7 @@
 //! are only noted, and take room only if they are still wanted at the end. Where the trace can go
 //! no further, it backs up to the last step at which it can end with a jump.
 
+mod arithmetic;
 mod assemble;
 mod endings;
 mod forks;
@@ -15,14 +16,17 @@ pub use given::{Exits, Given};
 
 use super::draft::Draft;
 use super::facts::Fact;
-use super::flow::{Arg, At, Head, Var};
+use super::flow::{Arg, At, Head, Step, Var};
 use super::odds::{Event, Odds};
 use super::plan::Plan;
+use super::tables::Context;
 use crate::ir::{Con, Program, Site};
 use crate::machine::{ALLOCS, ALUS, Atom, Config, FIELDS, Mode, Op, REGISTERS, Source, VALUE};
 
 /// The most steps in a trace.
 const LONGEST: u32 = 48;
+/// The most calls that can share a frame.
+const MOST_FRAMES: usize = 4;
 /// The most nodes that a trace notes. Some may turn out not to be needed.
 const MOST_NODES: usize = ALLOCS + 6;
 
@@ -122,7 +126,8 @@ enum Hand {
 #[derive(Clone, Debug)]
 struct Trace {
     scope: Vec<(Var, Value)>,
-    frame: Option<Frame>,
+    /// The outermost comes first.
+    frames: Vec<Frame>,
     nodes: Vec<Node>,
     operations: Vec<Operation>,
     /// What each input is, if the template takes effect.
@@ -198,7 +203,12 @@ impl Trace {
 }
 
 /// What a trace comes to.
-pub type Filled = (Draft, Exits);
+pub struct Filled {
+    pub draft: Draft,
+    pub exits: Exits,
+    /// If several steps wait for its value, they and the chance of that. The draft lacks their table.
+    pub context: Option<(Context, f32)>,
+}
 
 pub struct Tracer<'a> {
     pub program: &'a Program,
@@ -207,13 +217,17 @@ pub struct Tracer<'a> {
     pub odds: &'a Odds,
     pub effort: Effort,
     pub given: &'a Given,
+    /// What is in the registers, at a start that has waited for a value.
+    pub context: &'a Context,
+    /// Whether a context deserves code of its own, if this template has this chance of leading to it.
+    pub deserves: &'a dyn Fn(&Context, f32) -> bool,
 }
 
 impl Tracer<'_> {
     pub fn fill(&self, start: Start) -> Filled {
         let mut trace = Trace {
             scope: Vec::new(),
-            frame: None,
+            frames: Vec::new(),
             nodes: Vec::new(),
             operations: Vec::new(),
             facts: self.given.facts,
@@ -237,7 +251,7 @@ impl Tracer<'_> {
                 self.run(trace, to)
             }
             Start::Tests(at) => {
-                find_in_registers(&mut trace, self.plan.saved(at));
+                self.resume(&mut trace);
                 trace.narrow(Value::GIVEN, Fact::EVALUATED);
                 (trace.hand, trace.length) = (Hand::Fields, 1);
                 self.select(trace, at, at, Value::GIVEN)
@@ -251,23 +265,33 @@ impl Tracer<'_> {
         trace.scope.extend(vars.map(|(n, var)| (var, Value::Input(slot(n)))));
     }
 
+    /// Finds what each step of the context has saved. All but the last are still waiting.
+    fn resume(&self, trace: &mut Trace) {
+        let mut registers =
+            self.context.registers.iter().map(|&n| Value::Input(Source::Register(n)));
+        let frame =
+            |&at: &At| Frame { at, saved: self.plan.saved(at).zip(&mut registers).collect() };
+        trace.frames = self.context.steps.iter().map(frame).collect();
+        trace.scope = trace.frames.pop().expect("a context has a step").saved;
+    }
+
     /// Binds the variables of one way out of a step, and gives the point that it leads to.
     fn arrive(&self, trace: &mut Trace, at: At, way: usize) -> At {
-        use super::flow::Step;
         match &self.plan.flow[at].step {
             Step::Entries(entries) => {
                 self.find_in_slots(trace, at);
-                find_in_registers(trace, entries[way].0.iter().copied());
+                let registers = (0..).map(|n| Value::Input(Source::Register(n)));
+                trace.scope.extend(entries[way].0.iter().copied().zip(registers));
                 entries[way].1
             }
             Step::Fill { var, next, .. } => {
-                find_in_registers(trace, self.plan.saved(at));
+                self.resume(trace);
                 trace.bind(*var, Value::GIVEN);
                 *next
             }
             step => {
                 let cases = step.cases().expect("no other step has a table");
-                find_in_registers(trace, self.plan.saved(at));
+                self.resume(trace);
                 trace.events.push(Event::Took(at, way));
                 trace.hand = Hand::Fields;
                 self.take(trace, cases, way, Value::GIVEN)
@@ -292,12 +316,9 @@ impl Tracer<'_> {
         if trace.must_end {
             return self.jump(&trace, at);
         }
-        let next = Trace { length: trace.length + 1, must_go_on: false, ..trace.clone() };
-        let may_end = trace.length > 0 && !trace.must_go_on;
+        let mut next = Trace { length: trace.length + 1, must_go_on: false, ..trace.clone() };
+        next.events.push(Event::Reached(at));
+        let may_end = (trace.length > 0 || !trace.frames.is_empty()) && !trace.must_go_on;
         self.step(next, at).or_else(|| may_end.then(|| self.jump(&trace, at))?)
     }
-}
-
-fn find_in_registers(trace: &mut Trace, vars: impl Iterator<Item = Var>) {
-    trace.scope.extend(vars.zip(0..).map(|(var, n)| (var, Value::Input(Source::Register(n)))));
 }

@@ -2,9 +2,8 @@
 
 use std::array;
 
-use super::{Effort, Filled, Frame, Node, Trace, Tracer, Value};
-use crate::codegen::draft::function_tag;
-use crate::codegen::facts::Fact;
+use super::{Effort, Filled, Frame, MOST_FRAMES, Node, Trace, Tracer, Value};
+use crate::codegen::draft::{function_of, function_tag};
 use crate::codegen::flow::{self, Arg, At, BlockId, Head, Step, Var};
 use crate::machine::{Atom, FIELDS, Mode, Op, Transfer};
 
@@ -37,17 +36,9 @@ impl Tracer<'_> {
             }
             Step::Compute { var, op, operands, next } => {
                 let operands = operands.map(|arg| trace.value(arg));
-                if operands.iter().any(|value| value.is_late()) {
-                    return None;
-                }
                 // An effect must not be cancelled by a fault that comes after it.
                 trace.must_end = matches!(op, Op::Load | Op::Store);
-                let folded = self.fold(op, operands);
-                (
-                    var,
-                    folded.unwrap_or_else(|| trace.operate(op, Mode::Strict, operands, site)),
-                    next,
-                )
+                (var, self.compute(&mut trace, op, Mode::Strict, operands, site)?, next)
             }
             Step::Branch { op, operands, ways, data } => {
                 return self.branch(trace, at, op, operands, ways, data);
@@ -63,7 +54,7 @@ impl Tracer<'_> {
             Step::Goto { block, ref args } => return self.go_to(trace, block, args),
             Step::Enter(arg) => {
                 let value = trace.value(arg);
-                let Some(frame) = trace.frame.take() else { return self.enter(trace, at, value) };
+                let Some(frame) = trace.frames.pop() else { return self.enter(trace, at, value) };
                 trace.scope = frame.saved;
                 return self.select(trace, at, frame.at, value);
             }
@@ -75,7 +66,7 @@ impl Tracer<'_> {
         self.run(trace, next)
     }
 
-    fn node(&self, trace: &Trace, node: &flow::Node) -> Node {
+    pub(super) fn node(&self, trace: &Trace, node: &flow::Node) -> Node {
         let mut values: Vec<_> = match node.head.block() {
             Some(block) => self.arguments(trace, block, &node.args).map(|(_, it)| it).collect(),
             None => node.args.iter().map(|&arg| trace.value(arg)).collect(),
@@ -113,16 +104,17 @@ impl Tracer<'_> {
         self.run(trace, to)
     }
 
-    /// Notes the frame for the step at `at`. A template can push only one.
+    /// Notes the frame for the step at `at`.
     pub(super) fn suspend(&self, trace: &mut Trace, at: At) -> Option<()> {
         let saved = self.plan.saved(at).map(|var| (var, trace.value(Arg::Var(var)))).collect();
-        trace.frame.replace(Frame { at, saved }).is_none().then_some(())
+        trace.frames.push(Frame { at, saved });
+        (trace.frames.len() <= MOST_FRAMES).then_some(())
     }
 
     /// Runs the code of a thunk that this trace has built, if nothing else can ask for its value.
     pub(super) fn run_thunk(&self, mut trace: Trace, thunk: usize) -> Option<Filled> {
         let Node { head, fields } = trace.nodes[thunk];
-        let saved = trace.frame.iter().flat_map(|frame| &frame.saved).map(|&(_, value)| value);
+        let saved = trace.frames.iter().flat_map(|frame| &frame.saved).map(|&(_, value)| value);
         if trace.reach(saved.chain(fields)).nodes[thunk] {
             return None;
         }
@@ -141,9 +133,7 @@ impl Tracer<'_> {
                 }
                 _ => None,
             },
-            Value::Literal(atom) => {
-                crate::codegen::draft::function_of(atom).map(|at| (at, [Value::ZERO; FIELDS]))
-            }
+            Value::Literal(atom) => function_of(atom).map(|at| (at, [Value::ZERO; FIELDS])),
             _ => None,
         };
         let Some((closure, fields)) = known else {
@@ -156,48 +146,5 @@ impl Tracer<'_> {
         trace.scope = self.plan.liveness.vars(closure).zip(fields).collect();
         trace.scope.extend(params.iter().copied().zip(args));
         self.cross(trace, *entry)
-    }
-
-    fn speculate(
-        &self,
-        trace: &mut Trace,
-        at: At,
-        op: Op,
-        operands: [Arg; 2],
-        thunk: &flow::Node,
-    ) -> Option<Value> {
-        let site = self.plan.flow[at].site;
-        let operands = operands.map(|arg| trace.value(arg));
-        let facts = operands.map(|value| trace.fact(value));
-        let is_sure = facts.iter().all(|fact| fact.suits(op));
-        if !is_sure && !facts.iter().all(|fact| fact.may_be(Fact::READY)) {
-            return Some(trace.allocate(self.node(trace, thunk)));
-        } else if operands.iter().any(|value| value.is_late()) {
-            return None;
-        } else if is_sure {
-            let folded = self.fold(op, operands);
-            return Some(folded.unwrap_or_else(|| trace.operate(op, Mode::Lazy, operands, site)));
-        }
-        trace.allocate(self.node(trace, thunk));
-        let result = trace.operate(op, Mode::Speculate, operands, site);
-        trace.operations.last_mut()?.thunk = Some(trace.nodes.len() - 1);
-        Some(result)
-    }
-
-    /// The result of a quick operation on two literal numbers, unless it overflows.
-    pub(super) fn fold(&self, op: Op, operands: [Value; 2]) -> Option<Value> {
-        let [Value::Literal(a), Value::Literal(b)] = operands else { return None };
-        let (a, b) = (a.is_number() && b.is_number()).then_some((a.value, b.value))?;
-        let integer = |value| (self.config.wrap(value) == value).then_some(Atom::int(value));
-        let truth = |holds| Atom::con(u32::from(holds));
-        Some(Value::Literal(match op {
-            Op::Add => integer(a.checked_add(b)?)?,
-            Op::Sub => integer(a.checked_sub(b)?)?,
-            Op::Eq => truth(a == b),
-            Op::Ne => truth(a != b),
-            Op::Lt => truth(a < b),
-            Op::Ge => truth(a >= b),
-            _ => return None,
-        }))
     }
 }
