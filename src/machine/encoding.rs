@@ -209,7 +209,9 @@ impl Encoding {
         word.put(self.transfer, transfer);
         word.put(self.to, to);
         word.put(self.then, then);
-        word.put(self.otherwise, template.otherwise);
+        // The code memory fetches only this exit ahead, so it is the other one if that is all.
+        let tests = template.alus.iter().flatten().any(|alu| alu.mode == Mode::Test);
+        word.put(self.otherwise, template.unready.filter(|_| !tests).unwrap_or(template.otherwise));
         word.put(self.unready, template.unready.unwrap_or(0));
         word
     }

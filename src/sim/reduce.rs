@@ -3,7 +3,7 @@
 use std::array;
 
 use super::collector::Orders;
-use super::state::{Arrival, Frame};
+use super::state::{Arrival, Frame, Origin};
 use super::{Simulator, alu};
 use crate::machine::{
     ALLOCS, ALUS, Address, Atom, Code, Continuation, Expect, FIELDS, Fault, FaultKind, Header,
@@ -64,10 +64,15 @@ impl Simulator {
         if let Some(arrival) = arrival {
             self.arrive(arrival, orders.marking)?;
         }
-        if orders.wait {
+        if let Some(exit) = self.state.exit.take() {
+            self.state.template = exit;
+            Ok(())
+        } else if orders.wait {
             Ok(())
         } else if let Some(value) = self.state.detour.take() {
             self.counts[self.state.previous as usize].stale += 1;
+            self.state.origin = None;
+            self.state.registers = [Atom::ZERO; REGISTERS];
             self.enter(value)
         } else {
             self.instantiate(arrival.map(Arrival::address))
@@ -126,6 +131,14 @@ impl Simulator {
                 self.heap.overwrite(address, node);
             }
         }
+        // A stale pointer is mended where it came from, so that it costs no second detour. Not
+        // while marking, as the collector would lose sight of the thunk.
+        if let (Some(value), Some(origin), false) = (state.detour, state.origin, marking) {
+            let mut node = self.heap[origin.address];
+            node.fields = node.fields.map(Atom::shared);
+            node.fields[origin.field as usize] = value;
+            self.heap.overwrite(origin.address, node);
+        }
         Ok(())
     }
 
@@ -179,7 +192,12 @@ impl Simulator {
 
         if let (true, Some(exit)) = (unready, template.unready) {
             counts.unready += 1;
-            self.state.template = exit;
+            let slow = template.alus[0].is_some_and(|alu| alu.op.is_slow());
+            self.state.template = if slow { code } else { template.otherwise };
+            if slow || exit != template.otherwise {
+                counts.waits += 1;
+                self.state.exit = Some(exit);
+            }
             return Ok(());
         }
         if failed {
@@ -223,6 +241,14 @@ impl Simulator {
             self.heap.initialise(slot, addresses[slot], node);
             counts.allocated += 1;
         }
+        let owner = self.state.registers[VALUE];
+        self.state.origin = match template.registers[VALUE] {
+            Source::Field(field) if self.state.opened && owner.kind == Kind::SharedData => {
+                Some(Origin { address: owner.address(), field })
+            }
+            _ => None,
+        };
+        self.state.opened = false;
         self.state.registers = sources.gather(&decoded.registers);
         self.state.fields = sources.gather(&decoded.fields);
         self.state.previous = code;
@@ -278,6 +304,7 @@ impl Simulator {
     fn start_thunk(&mut self, pointer: Atom, keep: bool) {
         let address = pointer.address();
         self.state.template = pointer.hint();
+        self.state.opened = false;
         self.state.registers[VALUE] = pointer;
         self.state.fields = self.heap[address].fields;
         self.state.arrival = Some(Arrival::Thunk { address, needed: keep || pointer.is_shared() });
@@ -291,6 +318,7 @@ impl Simulator {
             Kind::Data => self.heap[value.address()].fields,
             _ => [Atom::ZERO; FIELDS],
         };
+        self.state.opened = true;
         if value.kind == Kind::Data && !keep {
             self.state.arrival = Some(Arrival::Consumed(value.address()));
         }
@@ -315,6 +343,7 @@ impl Simulator {
         self.state.template = self.choose(frame.then, value)?;
         self.state.registers[..SAVED].copy_from_slice(&frame.saved);
         self.state.registers[VALUE] = value;
+        self.state.opened = true;
         match frame.update {
             Some(address) if has_fields => {
                 self.state.registers[VALUE] =

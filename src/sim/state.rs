@@ -13,6 +13,12 @@ pub(super) struct State {
     /// What an evaluated thunk stands for. While this is set the template is the wrong one, as
     /// it came from a stale hint.
     pub detour: Option<Atom>,
+    /// The exit for unready operands, when the code memory has fetched the other one.
+    pub exit: Option<Code>,
+    /// The node in hand belongs to the value register's atom.
+    pub opened: bool,
+    /// Where the pointer that is being evaluated was read, if in a shared node.
+    pub origin: Option<Origin>,
     /// The last template that took effect, to blame for a detour.
     pub previous: Code,
 }
@@ -23,6 +29,13 @@ pub struct Frame {
     /// The thunk to overwrite with the value.
     pub update: Option<Address>,
     pub saved: [Atom; SAVED],
+}
+
+/// A field of a node in the heap.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Origin {
+    pub address: Address,
+    pub field: u8,
 }
 
 /// What is left to do of the last transfer: at most one write to the heap.

@@ -70,6 +70,7 @@ pub(super) struct Marker {
     shortcut: Option<Shortcut>,
     /// How many frames, from the bottom of the stack, are still to be scanned.
     pub unscanned: usize,
+    depth: usize,
     pub visited: u64,
     patience: u32,
 }
@@ -93,15 +94,16 @@ impl Marker {
             && self.unscanned == 0
     }
 
-    /// Whether the reducer must wait, with this many frames on the stack.
-    pub fn holds_reducer(&self, depth: usize) -> bool {
-        (self.unscanned != 0 && depth <= self.unscanned)
+    pub fn holds_reducer(&self) -> bool {
+        // The depth is a cycle old, and a frame may have been popped since.
+        (self.unscanned != 0 && self.depth <= self.unscanned + 1)
             || self.rescued.sets >= QUEUE_BUSY
             || self.shortcut.as_ref().is_some_and(Shortcut::holds_reducer)
     }
 
     /// Gives a node to overwrite, in a cycle in which the reducer writes none.
     pub fn step(&mut self, heap: &mut Heap, stack: &[Frame]) -> Option<(Address, Node)> {
+        self.depth = stack.len();
         let room = self.found.sets < QUEUE_BUSY;
         let chasing = self.shortcut.is_some();
         let landed = self.reading.take();

@@ -65,7 +65,7 @@ impl Collector {
         // Doling out the last nodes slowly turns one long pause into many short ones.
         let paced = scarce && !stats.cycles.is_multiple_of(PACE.into());
         let orders = Orders {
-            wait: paced || !enough(stocked) || self.holds_reducer(state),
+            wait: paced || !enough(stocked) || self.holds_reducer(),
             marking: self.phase == Phase::Mark,
             exhausted: self.starved == STARVED,
         };
@@ -118,10 +118,10 @@ impl Collector {
     }
 
     #[inline]
-    fn holds_reducer(&self, state: &State) -> bool {
+    fn holds_reducer(&self) -> bool {
         match self.phase {
             Phase::Drain | Phase::Registers | Phase::Fields | Phase::Top => true,
-            Phase::Mark => self.marker.holds_reducer(state.stack.len()),
+            Phase::Mark => self.marker.holds_reducer(),
             Phase::Idle | Phase::Turn | Phase::Sweep => false,
         }
     }
