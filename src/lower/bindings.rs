@@ -8,9 +8,13 @@ use super::build::{case, fail, force, lambda, lets, var};
 use super::context::Lowering;
 use super::matching::Row;
 use super::patterns::{Pattern, Test};
+use crate::diagnostic::Problem;
 use crate::ir::{Alt, Con, Expr, Failure, Kind, Site, Var};
 use crate::source::Span;
 use crate::syntax::ast::{self, Binding, Bindings, Body, Clause, Name, PatternKind, Statement};
+
+/// Each variable of a lazy pattern has a `case` that lists all the fields.
+const MAX_LAZY_VARIABLES: usize = 256;
 
 /// What one local definition became. Each binding may use those before it.
 #[derive(Default)]
@@ -183,6 +187,10 @@ impl<'a> Lowering<'a> {
         strict: bool,
     ) -> Vec<(Var, Expr)> {
         let pattern = pattern.matched_now();
+        if parts.len() > MAX_LAZY_VARIABLES {
+            let message = format!("a lazy pattern can bind at most {MAX_LAZY_VARIABLES} variables");
+            return vec![(parts[0].1, self.report(Problem::new(pattern.span, message)))];
+        }
         let site = self.site(pattern.span);
         let part =
             |name: &Name| parts.iter().find(|part| part.0.text == name.text).map(|part| part.1);
@@ -193,6 +201,14 @@ impl<'a> Lowering<'a> {
                 let fields =
                     fields.iter().map(|it| it.names.first().and_then(|it| part(it))).collect();
                 (*con, fields, pattern.names.first().and_then(|it| part(it)), value)
+            }
+            _ if parts.len() == 1 && !strict => {
+                let (name, only) = parts[0];
+                let pick = |this: &mut Self, _: &Expr| var(this.locals.variable(&name.text), site);
+                return vec![(
+                    only,
+                    self.match_one(value, pattern, &fail(Failure::Match, site), pick),
+                )];
             }
             _ => {
                 let con = self.types.tuple(parts.len());

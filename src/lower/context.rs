@@ -68,6 +68,15 @@ impl<'a> Lowering<'a> {
         lowering
     }
 
+    /// Hides from the program the library's type that has this constructor.
+    pub fn without(mut self, constructor: &'a str) -> Self {
+        let hidden = self.types.siblings(self.library_constructor(constructor));
+        let hidden: Vec<_> = hidden.map(Meaning::Constructor).collect();
+        let scopes = self.scopes.iter_mut().zip(self.modules);
+        scopes.filter(|(_, module)| !module.library).for_each(|(scope, _)| scope.forget(&hidden));
+        self
+    }
+
     pub fn site(&mut self, span: Span) -> Site {
         self.places.push(Place {
             function: self.function.clone(),
@@ -140,18 +149,21 @@ impl<'a> Lowering<'a> {
 
     /// What `name` means at the top level. A constructor that nothing declares is made here.
     pub fn meaning(&mut self, name: &'a Name) -> Result<Meaning, Problem> {
-        let may_be_new = name.is_constructor() && name.qualifier.is_none();
-        match self.scopes[self.module].find(name) {
-            Some(found) => found.map(|entity| entity.meaning),
-            None if &*name.text == ":" => Ok(Meaning::Constructor(Con::CONS)),
-            // The list constructors are syntax, which no list of imports can leave out.
-            None if may_be_new && &*name.text == "Cons" => Ok(Meaning::Constructor(Con::CONS)),
-            None if may_be_new && &*name.text == "Nil" => Ok(Meaning::Constructor(Con::NIL)),
-            None if may_be_new && !self.modules[self.module].library => {
-                Ok(Meaning::Constructor(self.types.undeclared(name)))
-            }
-            None => Err(self.undefined(name)),
+        if let Some(found) = self.scopes[self.module].find(name) {
+            return found.map(|entity| entity.meaning);
         }
+        if !name.is_constructor() || name.qualifier.is_some() {
+            return Err(self.undefined(name));
+        }
+        // The language itself builds these, so no list of imports can leave them out.
+        Ok(Meaning::Constructor(match &*name.text {
+            "False" => Con::FALSE,
+            "True" => Con::TRUE,
+            "Nil" => Con::NIL,
+            "Cons" | ":" => Con::CONS,
+            _ if self.modules[self.module].library => return Err(self.undefined(name)),
+            _ => self.types.undeclared(name),
+        }))
     }
 
     fn undefined(&self, name: &Name) -> Problem {

@@ -1,8 +1,8 @@
 //! List literals, ranges and comprehensions.
 
-use super::build::{apply, case, cons, constant, lambda, var};
+use super::build::{apply, binary, case, cons, constant, force, int, lambda, var};
 use super::context::Lowering;
-use crate::ir::{Alt, Con, Expr, Kind, Site};
+use crate::ir::{Alt, Con, Expr, Kind, Prim, Site, Var};
 use crate::syntax::ast::{self, ExprKind, Statement};
 
 /// The most cells of a literal that are built at once.
@@ -82,18 +82,66 @@ impl<'a> Lowering<'a> {
         let then = |this: &mut Self, tail: &Expr| this.collect(item, rest, tail);
         let Statement::Bind(pattern, source) = first else { return self.guard(first, tail, then) };
         let (site, pattern) = (self.site(source.span), self.pattern(pattern));
-        let [each, list, head, others] =
-            ["each", "xs", pattern.label(), "xs"].map(|it| self.fresh(it));
+        let [each, state, head] = ["each", "rest", pattern.label()].map(|it| self.fresh(it));
         let source = self.expr(source);
-        let next = apply(var(each, site), vec![var(others, site)], site);
+        let next = apply(var(each, site), vec![var(state, site)], site);
         let body = self.match_one(var(head, site), pattern, &next, then);
+        let generator = Generator { each, state, head, body, tail, site };
+        match source.kind {
+            Kind::App(function, bounds)
+                if function.kind == Kind::Global(self.library_function("intsFromTo")) =>
+            {
+                self.count(generator, bounds)
+            }
+            _ => self.walk(generator, source),
+        }
+    }
+
+    /// Draws from a list. The state is what is left of it.
+    fn walk(&mut self, generator: Generator, list: Expr) -> Expr {
+        let Generator { each, state, head, body, tail, site } = generator;
         let alts = vec![
             Alt { con: Con::NIL, fields: Vec::new(), body: tail.clone() },
-            Alt { con: Con::CONS, fields: vec![head, others], body },
+            Alt { con: Con::CONS, fields: vec![head, state], body },
         ];
-        let walk =
-            lambda(vec![list], case(var(list, site), self.fresh("_"), alts, None, site), site);
-        Kind::LetRec(vec![(each, walk)], Box::new(apply(var(each, site), vec![source], site)))
+        let left = self.fresh("xs");
+        let step =
+            lambda(vec![left], case(var(left, site), self.fresh("_"), alts, None, site), site);
+        Kind::LetRec(vec![(each, step)], Box::new(apply(var(each, site), vec![list], site)))
             .at(site)
     }
+
+    /// Draws from a range of integers, which is never built. The state is the last one drawn, so
+    /// that no number past the end is computed.
+    fn count(&mut self, generator: Generator, bounds: Vec<Expr>) -> Expr {
+        let Generator { each, state, head, body, tail, site } = generator;
+        let [visit, low, high, drawn, next] =
+            ["visit", "low", "high", "i", "i"].map(|it| self.fresh(it));
+        let test = |prim, left| binary(prim, var(left, site), var(high, site), site);
+        let visit_with = |number| apply(var(visit, site), vec![var(number, site)], site);
+        let following =
+            force(binary(Prim::Add, var(drawn, site), int(1, site), site), next, visit_with(next));
+        let step = self.branch(test(Prim::Lt, drawn), following, tail.clone(), site);
+        let start = self.branch(test(Prim::Le, low), visit_with(low), tail.clone(), site);
+        let functions = vec![
+            (each, lambda(vec![drawn], step, site)),
+            (visit, lambda(vec![head], force(var(head, site), state, body), site)),
+        ];
+        let inner = Kind::LetRec(functions, Box::new(start)).at(site);
+        bounds
+            .into_iter()
+            .zip([low, high])
+            .rfold(inner, |inner, (bound, name)| force(bound, name, inner))
+    }
+}
+
+/// A generator of a comprehension. `body` deals with the element `head` and goes on with
+/// `each state`; `tail` follows the last element.
+struct Generator<'t> {
+    each: Var,
+    state: Var,
+    head: Var,
+    body: Expr,
+    tail: &'t Expr,
+    site: Site,
 }

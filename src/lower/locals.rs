@@ -84,7 +84,7 @@ impl<'a> Locals<'a> {
 
     /// A variable that a pattern has just bound.
     pub fn variable(&self, name: &str) -> Var {
-        self.by_name.get(name).and_then(|all| all.last()).map_or(Var(0), |local| local.var)
+        self.by_name[name].last().expect("the pattern binds it").var
     }
 
     pub fn fixity(&self, name: &Name) -> Option<Fixity> {

@@ -24,7 +24,11 @@ mod records;
 mod tables;
 mod tags;
 
+use context::Lowering;
+use modules::Module;
+
 pub use crate::diagnostic::Diagnostics;
+use crate::diagnostic::Problem;
 use crate::ir::Program;
 use crate::machine::Config;
 pub use crate::source::Source;
@@ -37,9 +41,16 @@ pub fn program(source: &Source, config: &Config) -> Result<Program, Diagnostics>
     stacker::grow(STACK_BYTES, || {
         let modules::Loaded { sources, modules, problems } = modules::load(source);
         let lowered = match problems.is_empty() {
-            true => context::Lowering::new(&sources, &modules, config).link(),
+            true => lower(&sources, &modules, config),
             false => Err(problems),
         };
         lowered.map_err(|problems| Diagnostics::new(problems, &sources))
     })
+}
+
+/// A classic program may use `Left` and `Right`, undeclared, as directions. One that is wrong
+/// with the prelude's `Either`, and right without it, is taken to mean that.
+fn lower(sources: &[Source], modules: &[Module], config: &Config) -> Result<Program, Vec<Problem>> {
+    let lowering = || Lowering::new(sources, modules, config);
+    lowering().link().or_else(|problems| lowering().without("Left").link().map_err(|_| problems))
 }

@@ -143,6 +143,12 @@ impl<'a> Scope<'a> {
         })
     }
 
+    /// Drops the names that have these meanings only because the prelude gave them.
+    pub fn forget(&mut self, meanings: &[Meaning]) {
+        self.visible
+            .retain(|_, it| it.rank != Rank::Prelude || !meanings.contains(&it.entity.meaning));
+    }
+
     pub fn unqualified(&self, name: &'a str) -> Option<Entity<'a>> {
         self.visible.get(&(None, name)).map(|visible| visible.entity)
     }

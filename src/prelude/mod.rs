@@ -1,7 +1,6 @@
 //! The library, written in F-lite. The modules under `Redgen` hold the code; the others give it
 //! Haskell's names.
 
-use crate::diagnostic::Problem;
 use crate::source::Source;
 use crate::syntax::{self, ast::Item};
 
@@ -73,17 +72,20 @@ pub(crate) fn advice(name: &str) -> Option<String> {
     {
         return Some((*reason).into());
     }
-    let exports = |text: &str| {
-        let module = syntax::parse(0, text, &mut Vec::<Problem>::new());
-        let listed = |item: &Item| matches!(item, Item::Value(it) if &*it.text == name);
-        match module.exports {
-            Some(items) if items.iter().any(listed) => true,
-            _ => module.bindings.list.iter().flat_map(|it| it.names()).any(|it| &*it.text == name),
-        }
-    };
-    let public = LIBRARY
+    let (module, _) = LIBRARY
         .iter()
-        .filter(|(module, text)| !module.starts_with("Redgen") && text.contains(name));
-    let (module, _) = public.into_iter().find(|(_, text)| exports(text))?;
+        .filter(|(module, _)| !module.starts_with("Redgen"))
+        .find(|(_, text)| text.contains(name) && offers(text, name))?;
     Some(format!("it needs `import {module}`"))
+}
+
+/// Whether a module defines `name`, or lists it among its exports.
+fn offers(module: &str, name: &str) -> bool {
+    let module = syntax::parse(0, module, &mut Vec::new());
+    let listed = module.exports.iter().flatten().filter_map(|item| match item {
+        Item::Value(name) => Some(name),
+        _ => None,
+    });
+    let defined = module.bindings.list.iter().flat_map(|binding| binding.names());
+    listed.chain(defined).any(|other| &*other.text == name)
 }

@@ -5,6 +5,8 @@ use super::parser::{Parsed, Parser};
 use super::token::{Kind, Word};
 use crate::source::Span;
 
+const TUPLE_SECTIONS: &str = "tuple sections are not supported";
+
 impl Parser<'_> {
     pub fn expression(&mut self) -> Parsed<Expr> {
         let expr = self.nested(Self::chain)?;
@@ -197,6 +199,9 @@ impl Parser<'_> {
             ExprKind::Tuple(Vec::new())
         } else if self.at(",") {
             let commas = std::iter::from_fn(|| self.eat(",").then_some(())).count();
+            if self.at_atom() {
+                return self.refuse(self.span(), TUPLE_SECTIONS);
+            }
             ExprKind::TupleConstructor(commas + 1)
         } else if let Some(name) = (!self.at_word("-")).then(|| self.operator()).flatten() {
             ExprKind::RightSection(name, Box::new(self.expression()?))
@@ -216,7 +221,7 @@ impl Parser<'_> {
 
     fn component(&mut self) -> Parsed<Expr> {
         if self.at(",") || self.at(")") {
-            return self.refuse(self.span(), "tuple sections are not supported");
+            return self.refuse(self.span(), TUPLE_SECTIONS);
         }
         self.expression()
     }

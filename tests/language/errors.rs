@@ -46,7 +46,7 @@ fn names() {
 fn constructors_and_literals() {
     insta::assert_snapshot!(report(&[
         "data Shape = Dot | Circle Int\nf Dot = 1\nf (Circel r) = r\ng (Circle a b) = Dot a\nmain = 1",
-        "f (Just x) = x\nf [] = 0\ng Left = 1\nh (Pair a b) = Pair a b a\nmain = 1",
+        "f (Just x) = x\nf [] = 0\ng Just = 1\nh (Pair a b) = Pair a b a\nmain = 1",
         "data P = P { name :: String, age :: !Int }\na = P { nmae = \"\" }\nb = P { name = \"\" }\n\
          main = a { age = 1, age = 2 }",
         "main = (2147483648, -2147483649, 1 2)",

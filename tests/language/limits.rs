@@ -82,6 +82,12 @@ fn nesting_past_the_limit_is_refused() {
 }
 
 #[test]
+fn a_lazy_pattern_past_the_limit_is_refused() {
+    let program = format!("main = let [x{}] = [] in x", each(256, |n| format!(", x{n}")));
+    assert!(refusal(&text(&program)).contains("at most 256 variables"));
+}
+
+#[test]
 fn a_file_past_the_limit_is_refused() {
     let endless = Source::from_reader("endless", std::io::repeat(b' ')).unwrap_err();
     assert!(endless.to_string().contains("limit of 4 MiB"));

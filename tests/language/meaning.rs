@@ -38,6 +38,20 @@ fn undeclared_constructors_are_ordered_as_they_first_appear() {
 }
 
 #[test]
+fn left_and_right_can_be_directions() {
+    prints("turn Left = Right\nturn Right = Up\nmain = map turn [Left, Right]", "[Right,Up]");
+}
+
+#[test]
+fn a_comprehension_counts_to_the_last_integer() {
+    prints("main = [n - maxBound | n <- [maxBound - 1 .. maxBound]]", "[-1,0]");
+    prints(
+        "main = [(a, b) | a <- [1 .. 3], b <- [a + 1 .. 3]] ++ [(0, 0) | 2 <- [1 .. 4]]",
+        "[(1,2),(1,3),(2,3),(0,0)]",
+    );
+}
+
+#[test]
 fn a_catch_all_takes_any_undeclared_constructor() {
     prints("f Up = 1\nf Down = 2\nf _ = 3\nmain = map f [Up, Down, Across 1]", "[1,2,3]");
 }
