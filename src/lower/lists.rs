@@ -1,6 +1,6 @@
 //! List literals, ranges and comprehensions.
 
-use super::build::{apply, binary, case, cons, constant, force, int, lambda, var};
+use super::build::{apply, binary, case, cons, constant, force, int, lambda, lets, var};
 use super::context::Lowering;
 use crate::ir::{Alt, Con, Expr, Kind, Prim, Site, Var};
 use crate::syntax::ast::{self, ExprKind, Statement};
@@ -82,27 +82,26 @@ impl<'a> Lowering<'a> {
         let then = |this: &mut Self, tail: &Expr| this.collect(item, rest, tail);
         let Statement::Bind(pattern, source) = first else { return self.guard(first, tail, then) };
         let (site, pattern) = (self.site(source.span), self.pattern(pattern));
-        let [each, state, head] = ["each", "rest", pattern.label()].map(|it| self.fresh(it));
+        let [each, rest_of_list, head] = ["each", "rest", pattern.label()].map(|it| self.fresh(it));
         let source = self.expr(source);
-        let next = apply(var(each, site), vec![var(state, site)], site);
+        let counting = Kind::Global(self.library_function("intsFromTo"));
+        let counts = matches!(&source.kind, Kind::App(function, _) if function.kind == counting);
+        let next =
+            apply(var(each, site), vec![var(if counts { head } else { rest_of_list }, site)], site);
         let body = self.match_one(var(head, site), pattern, &next, then);
-        let generator = Generator { each, state, head, body, tail, site };
+        let generator = Generator { each, head, body, tail, site };
         match source.kind {
-            Kind::App(function, bounds)
-                if function.kind == Kind::Global(self.library_function("intsFromTo")) =>
-            {
-                self.count(generator, bounds)
-            }
-            _ => self.walk(generator, source),
+            Kind::App(_, bounds) if counts => self.count(generator, bounds),
+            _ => self.walk(generator, source, rest_of_list),
         }
     }
 
-    /// Draws from a list. The state is what is left of it.
-    fn walk(&mut self, generator: Generator, list: Expr) -> Expr {
-        let Generator { each, state, head, body, tail, site } = generator;
+    /// Draws from a list. `each` is given the `rest` of it.
+    fn walk(&mut self, generator: Generator, list: Expr, rest: Var) -> Expr {
+        let Generator { each, head, body, tail, site } = generator;
         let alts = vec![
             Alt { con: Con::NIL, fields: Vec::new(), body: tail.clone() },
-            Alt { con: Con::CONS, fields: vec![head, state], body },
+            Alt { con: Con::CONS, fields: vec![head, rest], body },
         ];
         let left = self.fresh("xs");
         let step =
@@ -111,35 +110,36 @@ impl<'a> Lowering<'a> {
             .at(site)
     }
 
-    /// Draws from a range of integers, which is never built. The state is the last one drawn, so
+    /// Draws from a range of integers, which is never built. `each` is given the last one drawn, so
     /// that no number past the end is computed.
     fn count(&mut self, generator: Generator, bounds: Vec<Expr>) -> Expr {
-        let Generator { each, state, head, body, tail, site } = generator;
-        let [visit, low, high, drawn, next] =
-            ["visit", "low", "high", "i", "i"].map(|it| self.fresh(it));
-        let test = |prim, left| binary(prim, var(left, site), var(high, site), site);
-        let visit_with = |number| apply(var(visit, site), vec![var(number, site)], site);
-        let following =
-            force(binary(Prim::Add, var(drawn, site), int(1, site), site), next, visit_with(next));
-        let step = self.branch(test(Prim::Lt, drawn), following, tail.clone(), site);
-        let start = self.branch(test(Prim::Le, low), visit_with(low), tail.clone(), site);
+        let Generator { each, head, body, tail, site } = generator;
+        let [visit, drawn, next] = ["visit", "i", "i"].map(|it| self.fresh(it));
+        // A bound that is an atom keeps its name, so that the loop captures no copy of it.
+        let mut computed = Vec::new();
+        let bounds: Vec<_> = bounds.into_iter().map(|it| self.share(it, &mut computed)).collect();
+        let (low, high) = (&bounds[0], &bounds[1]);
+        let test = |prim, left| binary(prim, left, high.clone(), site);
+        let visit_with = |number| apply(var(visit, site), vec![number], site);
+        let following = binary(Prim::Add, var(drawn, site), int(1, site), site);
+        let following = force(following, next, visit_with(var(next, site)));
+        let step = self.branch(test(Prim::Lt, var(drawn, site)), following, tail.clone(), site);
+        let start =
+            self.branch(test(Prim::Le, low.clone()), visit_with(low.clone()), tail.clone(), site);
         let functions = vec![
             (each, lambda(vec![drawn], step, site)),
-            (visit, lambda(vec![head], force(var(head, site), state, body), site)),
+            (visit, lambda(vec![head], self.seq(var(head, site), body), site)),
         ];
         let inner = Kind::LetRec(functions, Box::new(start)).at(site);
-        bounds
-            .into_iter()
-            .zip([low, high])
-            .rfold(inner, |inner, (bound, name)| force(bound, name, inner))
+        let evaluated = bounds.into_iter().rfold(inner, |inner, bound| self.seq(bound, inner));
+        lets(computed, evaluated)
     }
 }
 
-/// A generator of a comprehension. `body` deals with the element `head` and goes on with
-/// `each state`; `tail` follows the last element.
+/// A generator of a comprehension. `body` deals with the element `head` and goes on by calling
+/// `each`; `tail` follows the last element.
 struct Generator<'t> {
     each: Var,
-    state: Var,
     head: Var,
     body: Expr,
     tail: &'t Expr,

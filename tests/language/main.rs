@@ -40,7 +40,7 @@ fn run(source: &Source, config: &Config, level: u8, input: &[u8]) -> Run {
         Outcome::CycleLimit(_) => panic!("{name} does not end at -O{level}"),
     };
     let [output, message] = [bench.output, bench.message].map(|it| String::from_utf8(it).unwrap());
-    Run { output, fault, message, stats: simulator.stats().clone() }
+    Run { output, fault, message, stats: *simulator.stats() }
 }
 
 /// Asserts what `source` prints, at every level of optimisation.
