@@ -86,8 +86,7 @@ int main(int argc, char **argv) {
     if (poll(&control, 1, cycles ? 0 : -1) > 0) {
       char line[32];
       unsigned resets, buttons, leds = 0;
-      if (!fgets(line, sizeof line, stdin) ||
-          sscanf(line, "%u %u", &resets, &buttons) != 2) {
+      if (!fgets(line, sizeof line, stdin) || sscanf(line, "%u %u", &resets, &buttons) != 2) {
         return 0;
       }
 #if RESETS

@@ -20,7 +20,9 @@ pub fn tell(line: impl Display) {
 
 /// Writes a file whole, or without a path prints the text.
 pub fn write(path: Option<&Path>, text: &str) -> Result<()> {
-    match path.filter(|path| *path != "-") {
+    // Standard output may be a file, which must be added to and not replaced.
+    match path.filter(|path| *path != "-" && *path != "/dev/stdout") {
+        Some(path) if path == "/dev/stderr" => Ok(io::stderr().write_all(text.as_bytes())?),
         Some(path) => redgen::staged::write(path, text.as_bytes())
             .with_context(|| format!("cannot write {}", path.display())),
         None => print(text),

@@ -31,6 +31,7 @@ const LIBRARY: &[(&str, &str)] = library![
     Data.Tuple,
     Control.Monad,
     Debug.Trace,
+    System.Board,
     System.IO,
     Redgen.Primitive,
     Redgen.Base,
