@@ -12,7 +12,7 @@ use super::plan::Plan;
 use super::tables::{self, Context};
 use super::trace::{Effort, Filled, Given, Start, Tracer};
 use crate::ir::{self, Con, Program, Site};
-use crate::machine::{Config, Continuation, Expect, FaultKind, Template, Transfer};
+use crate::machine::{Config, Continuation, Expect, FaultKind, Source, Template, Transfer, VALUE};
 
 /// The labels of the templates that sit side by side, from an address that their count allows.
 #[derive(Clone, Debug)]
@@ -84,7 +84,10 @@ impl Selector<'_> {
     fn boot(&mut self) {
         let root = self.plan.flow[Flow::ROOT].entry;
         let (boot, site) = (self.done.boot, self.plan.flow[root].site);
-        let halt = self.add(bare(Transfer::Halt, "halt".into(), site));
+        // The value of the program stays in its register, which is the core's result.
+        let mut halt = bare(Transfer::Halt, "halt".into(), site);
+        halt.template.registers[VALUE] = Source::Register(VALUE as u8);
+        let halt = self.add(halt);
         self.done.tables.insert(boot, Table { entries: vec![halt], site });
         let then = Continuation { table: boot, ..Continuation::default() };
         let call = Transfer::Call { to: root.0, then, saved: 0, boxed: false };

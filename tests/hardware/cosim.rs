@@ -3,7 +3,7 @@
 use crate::{DIVIDES, Desk, ENDLESS, SHOUT, SUM};
 
 /// A core that is quick to simulate, and whose collector is always at work.
-const SMALL: &str = "--heap 256 --stack 320 --templates 256";
+const SMALL: &str = "--heap 256 --stack 320 --templates 512";
 
 fn agrees_with_run(desk: &Desk, flags: &str, cosim_flags: &str) {
     let run = desk.run(&format!("redgen run p.fl --report run.json {flags}"));

@@ -95,7 +95,7 @@ fn programs_are_loaded_in_turn_whatever_the_board_is_doing() {
         desk.write("stdin", [text.as_bytes(), &[protocol::ESCAPE]].concat());
         desk.write(
             "p.fl",
-            "copy = ld32 0 0 (\\b -> if b < 0 then error \"dry\" else st32 0 b copy)\nmain = copy",
+            "copy t = ld32 0 t (\\b -> if b < 0 then error \"dry\" else st32 0 b (copy b))\nmain = copy 0",
         );
         let ran = load("");
         assert!(!ran.err.contains("overrun"), "{}", ran.err);
