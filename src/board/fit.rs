@@ -1,5 +1,7 @@
 //! How many block RAMs a core takes, and so which core a device has room for.
 
+use serde::Serialize;
+
 use super::{CoreChoices, Device, Family};
 use crate::machine::{BANKS, Config, Encoding, FIELDS, SAVED};
 
@@ -18,18 +20,38 @@ fn shapes(family: Family) -> impl Iterator<Item = (u32, u32)> {
     widths.iter().zip(0..).map(move |(&width, halvings)| (depth >> halvings, width))
 }
 
-/// The blocks that the heap, the stack and the code take.
+/// Which memories the Gowin flow puts in LUTs: those of up to `shallow` words, and those of up to
+/// `small` words of up to `narrow` bits.
+#[derive(Clone, Copy, Debug, Serialize)]
+pub struct LutRam {
+    shallow: u32,
+    small: u32,
+    narrow: u32,
+}
+
+impl LutRam {
+    pub const GOWIN: LutRam = LutRam { shallow: 64, small: 256, narrow: 2 };
+
+    fn holds(self, depth: u32, width: u32) -> bool {
+        depth <= self.shallow || depth <= self.small && width <= self.narrow
+    }
+}
+
+/// The blocks that the heap, the stack and the code take. Synthesis has the last word.
 fn blocks(family: Family, core: &Config) -> [u32; 3] {
     let memory = |depth: u32, width: u32| {
-        shapes(family).map(|(d, w)| depth.div_ceil(d) * width.div_ceil(w)).min().unwrap_or(0)
+        let least = shapes(family).map(|(d, w)| depth.div_ceil(d) * width.div_ceil(w)).min();
+        least.filter(|_| family != Family::Gowin || !LutRam::GOWIN.holds(depth, width)).unwrap_or(0)
     };
     let encoding = Encoding::new(*core);
-    let node = encoding.header_bits() + FIELDS as u32 * encoding.atom_bits();
-    let update = 1 + core.address_bits();
-    let frame =
-        Encoding::continuation_layout(core).width + update + SAVED as u32 * encoding.atom_bits();
+    let (atom, address) = (encoding.atom_bits(), core.address_bits());
+    let node = encoding.header_bits() + FIELDS as u32 * atom;
+    let frame = Encoding::continuation_layout(core).width + 1 + address + SAVED as u32 * atom;
+    // Beside its nodes a bank has their ages, their marks and a list of free rows.
+    let bank = [node, 2, 1, address - BANKS.ilog2()].map(|width| memory(core.rows(), width));
+    let to_mark = memory(core.heap, address);
     [
-        BANKS as u32 * (memory(core.rows(), node) + memory(core.rows(), 2)),
+        BANKS as u32 * bank.iter().sum::<u32>() + to_mark,
         memory(core.frames(), frame),
         memory(core.templates, encoding.template.width),
     ]

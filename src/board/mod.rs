@@ -15,6 +15,7 @@ use serde::Deserialize;
 
 pub use clock::{Clock, Pll};
 pub use file::{CoreChoices, Device, Family, Group, Level, Name, Oscillator, Pull, Uart};
+pub(crate) use fit::LutRam;
 pub use flow::{Flow, Step};
 pub use pins::Pin;
 

@@ -63,7 +63,7 @@ impl DesignArgs {
         let name = stem.map(|stem| if stem == "-" { "stdin" } else { stem });
         match (&self.output, name.filter(|name| !name.starts_with('.'))) {
             (Some(folder), _) => Ok(folder.clone()),
-            (None, Some(name)) => Ok(Path::new("rtl-out").join(name.to_lowercase())),
+            (None, Some(name)) => Ok(Path::new("rtl-out").join(name)),
             (None, None) => bail!(Usage("name the design's folder with -o".into())),
         }
     }

@@ -111,7 +111,8 @@ fn sources(files: &Files, extension: &str) -> Vec<String> {
 /// The code memory's first contents, as `$readmemh` reads them.
 fn code(image: &Image) -> String {
     let width = Encoding::new(*image.config()).template.width;
-    image.words().iter().map(|word| word.to_hex(width) + "\n").collect()
+    // With an address, a simulator does not warn that the file is shorter than the memory.
+    image.words().iter().fold("@0\n".into(), |text, word| text + &word.to_hex(width) + "\n")
 }
 
 /// A step as a Makefile needs it. Board files allow no character that single quotes do not tame.

@@ -6,7 +6,7 @@ use strum::VariantArray;
 use super::design::{fill, merge, widths};
 use super::{DesignError, Files, RenderError, core, peripherals, render};
 use crate::board::protocol::{self, Command, Identity, Notice};
-use crate::board::{Board, Flow};
+use crate::board::{Board, Flow, LutRam};
 use crate::devices::Port;
 use crate::machine::{Config, Encoding};
 
@@ -58,6 +58,7 @@ pub(super) fn context(config: &Config, board: &Board) -> Result<Value, DesignErr
         "input_ns": format!("{:.3}", 1e3 / board.oscillator.mhz),
         "device": board.device,
         "gowin_family": gowin_family.map(str::to_lowercase),
+        "lut_ram": LutRam::GOWIN,
         "pins": board.pins(),
         "reset": board.reset,
         "leds": board.leds,

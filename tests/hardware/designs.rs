@@ -16,13 +16,16 @@ fn contents(desk: &Desk, folder: &str) -> BTreeMap<String, String> {
 
 #[test]
 fn the_testbench_passes_under_plain_make_and_can_fail() {
-    let desk = Desk::new(SUM);
-    desk.run("redgen verilog p.fl --heap 1024").ok();
-    assert!(desk.run("make -s -C rtl-out/p").ok().starts_with("200010000\nPASS"));
+    let desk = Desk::new("main = sum (reverse [1 .. 20])");
+    desk.run("redgen verilog p.fl").ok();
+    assert!(desk.run("make -s -C rtl-out/p").ok().starts_with("210\nPASS"));
 
     // The first byte printed is now expected to be 3.
     desk.edit("rtl-out/p/redgen_accesses.hex", "32\n", "33\n");
-    assert!(desk.run("make -s -C rtl-out/p").fails(2, &[]).contains("an access is wrong"));
+    for target in ["test", "icarus"] {
+        let out = desk.run(&format!("make -s -C rtl-out/p {target}")).fails(2, &[]);
+        assert!(out.contains("an access is wrong"), "{out}");
+    }
 }
 
 #[test]
@@ -70,8 +73,7 @@ fn two_cores_share_a_design_and_give_their_results() {
     let simulate =
         "cp */*_code.hex . && iverilog -s pair_tb -o pair pair_tb.v */*.v && vvp -n pair";
     let out = desk.run(&format!("sh -c '{simulate}'")).ok();
-    let lines: Vec<_> = out.lines().filter(|line| !line.starts_with("WARNING")).collect();
-    assert_eq!(lines, ["left: result 42, right: fault 2", "left: result 44, right: result 7"]);
+    assert_eq!(out, "left: result 42, right: fault 2\nleft: result 44, right: result 7\n");
 }
 
 #[test]

@@ -6,6 +6,7 @@ mod commands;
 mod cosim;
 mod designs;
 mod loader;
+mod manual;
 
 use std::fs::{self, File};
 use std::path::{Path, PathBuf};

@@ -1,0 +1,155 @@
+// Written by redgen. It is yours to use, change and share, on any terms.
+// The heap: four banks, chosen by the low bits of an address. Allocation steers a cycle's three
+// writes to different banks, so they never wait for each other.
+module redgen_heap #(
+    parameter NODE    = 155,
+    parameter ROW     = 11,
+    parameter ADDRESS = ROW + 2
+) (
+    input  wire                 clk_i,
+    input  wire                 rst_i,
+    // The node comes in the next cycle, and shows every write that has been issued.
+    input  wire [  ADDRESS-1:0] fetch_i,
+    input  wire                 fetches_i,
+    output wire [     NODE-1:0] fetched_o,
+    output wire                 fetched_old_o,
+    // Addresses for the next cycle's allocations, from stocked banks other than the one to avoid.
+    input  wire [          3:0] stocked_i,
+    input  wire                 avoid_i,
+    input  wire [          1:0] avoid_bank_i,
+    output reg  [2*ADDRESS-1:0] new_addresses_o,
+    // Two allocations at those addresses, and then a write to a node that exists.
+    input  wire [          2:0] writes_i,
+    input  wire [   3*NODE-1:0] write_nodes_i,
+    input  wire [  ADDRESS-1:0] overwrite_address_i,
+    input  wire                 frees_i,
+    // The collector's side. A peek works unless its bank is busy.
+    output wire [          3:0] busy_o,
+    input  wire [  ADDRESS-1:0] peek_i,
+    output wire [     NODE-1:0] peeked_o,
+    output wire                 peeked_old_o,
+    // Tests and sets a mark. The answer comes in the next cycle.
+    input  wire                 test_i,
+    input  wire [  ADDRESS-1:0] test_address_i,
+    output reg                  testing_o,
+    output reg  [  ADDRESS-1:0] tested_o,
+    output wire                 newly_marked_o,
+    input  wire                 rewind_i,
+    input  wire                 marking_i,
+    input  wire                 sweep_i,
+    input  wire                 first_sweep_i,
+    output wire                 swept_o,
+    output wire [4*(ROW+1)-1:0] stocks_o
+);
+  wire [ADDRESS-1:0] address0 = new_addresses_o[0+:ADDRESS];
+  wire [ADDRESS-1:0] address1 = new_addresses_o[ADDRESS+:ADDRESS];
+  wire [ADDRESS-1:0] address2 = overwrite_address_i;
+  wire [NODE-1:0] node0 = write_nodes_i[0+:NODE];
+  wire [NODE-1:0] node1 = write_nodes_i[NODE+:NODE];
+  wire [NODE-1:0] node2 = write_nodes_i[2*NODE+:NODE];
+
+  wire [4*NODE-1:0] fetched, peeked;
+  wire [ROW-1:0] free_row[0:3];
+  wire [3:0] fetched_old, peeked_old, marked, swept;
+
+  genvar n;
+  generate
+    for (n = 0; n < 4; n = n + 1) begin : g_bank
+      localparam [1:0] BANK = n;
+      wire [2:0] mine = {address2[1:0] == BANK, address1[1:0] == BANK, address0[1:0] == BANK};
+      wire [2:0] writes = writes_i & mine;
+      assign busy_o[n] = writes != 3'b000;
+
+      redgen_bank u_bank (
+          .clk_i        (clk_i),
+          .rst_i        (rst_i),
+          .fetch_row_i  (fetch_i[2+:ROW]),
+          .fetched_o    (fetched[n*NODE+:NODE]),
+          .fetched_old_o(fetched_old[n]),
+          .write_i      (busy_o[n]),
+          .takes_i      (writes[0] || writes[1]),
+          .frees_i      (writes[2] && frees_i),
+          .write_row_i  (writes[2] ? address2[2+:ROW] : mine[0] ? address0[2+:ROW] : address1[2+:ROW]),
+          .write_node_i (writes[2] ? node2 : mine[0] ? node0 : node1),
+          .free_row_o   (free_row[n]),
+          .stock_o      (stocks_o[n*(ROW+1)+:ROW+1]),
+          .peek_row_i   (peek_i[2+:ROW]),
+          .peeked_o     (peeked[n*NODE+:NODE]),
+          .peeked_old_o (peeked_old[n]),
+          .test_row_i   (test_address_i[2+:ROW]),
+          .marked_o     (marked[n]),
+          .mark_i       (testing_o && tested_o[1:0] == BANK),
+          .mark_row_i   (tested_o[2+:ROW]),
+          .rewind_i     (rewind_i),
+          .marking_i    (marking_i),
+          .sweep_i      (sweep_i),
+          .first_sweep_i(first_sweep_i),
+          .swept_o      (swept[n])
+      );
+    end
+  endgenerate
+
+  // Allocation starts from a random bank, so that no rhythm of the program fills one alone. The
+  // first address is searched for upward and the second downward, so they differ.
+  reg [15:0] dice_q;
+  wire [3:0] allowed = stocked_i & ~(avoid_i ? 4'b0001 << avoid_bank_i : 4'b0000);
+  wire [1:0] turn0 = dice_q[1:0], turn1 = turn0 + 2'd1, turn2 = turn0 + 2'd2, turn3 = turn0 + 2'd3;
+  wire [1:0] upward = allowed[turn0] ? turn0 : allowed[turn1] ? turn1 : turn2;
+  wire [1:0] downward = allowed[turn3] ? turn3 : allowed[turn2] ? turn2 : turn1;
+
+  always @(posedge clk_i) begin
+    dice_q <= rst_i ? 16'd2 : {dice_q[14:0], ^(dice_q & 16'hb400)};
+    new_addresses_o <= {free_row[downward], downward, free_row[upward], upward};
+  end
+
+  // A fetch misses the writes that reached the banks with it, and the one that is on its way.
+  reg [ADDRESS-1:0] fetch_q, address0_q, address1_q, address2_q;
+  reg [NODE-1:0] node0_q, node1_q, node2_q;
+  reg [2:0] writes_q;
+  reg [1:0] peek_bank_q;
+
+  always @(posedge clk_i) begin
+    fetch_q <= fetch_i;
+    writes_q <= writes_i;
+    {address0_q, address1_q, address2_q} <= {address0, address1, address2};
+    {node0_q, node1_q, node2_q} <= {node0, node1, node2};
+    peek_bank_q <= peek_i[1:0];
+    testing_o <= !rst_i && test_i;
+    tested_o <= test_address_i;
+  end
+
+  wire newest = writes_i[2] && address2 == fetch_q;
+  wire [2:0] recent = writes_q & {address2_q == fetch_q, address1_q == fetch_q, address0_q == fetch_q};
+  wire forwards = newest || recent != 3'b000;
+  wire [NODE-1:0] forwarded, stored;
+
+  redgen_mux #(
+      .WIDTH(NODE)
+  ) u_forward (
+      .select_i(newest ? 2'd3 : recent[2] ? 2'd2 : {1'b0, recent[1]}),
+      .words_i ({node2, node2_q, node1_q, node0_q}),
+      .word_o  (forwarded)
+  );
+
+  redgen_mux #(
+      .WIDTH(NODE)
+  ) u_fetch (
+      .select_i(fetch_q[1:0]),
+      .words_i (fetched),
+      .word_o  (stored)
+  );
+
+  redgen_mux #(
+      .WIDTH(NODE)
+  ) u_peek (
+      .select_i(peek_bank_q),
+      .words_i (peeked),
+      .word_o  (peeked_o)
+  );
+
+  assign fetched_o = !fetches_i ? {NODE{1'b0}} : forwards ? forwarded : stored;
+  assign fetched_old_o = !forwards && fetched_old[fetch_q[1:0]];
+  assign peeked_old_o = peeked_old[peek_bank_q];
+  assign newly_marked_o = testing_o && !marked[tested_o[1:0]];
+  assign swept_o = swept == 4'b1111;
+endmodule
