@@ -1,7 +1,7 @@
 // Written by redgen. It is yours to use, change and share, on any terms.
 
 // Runs the program and holds the core to the reference simulator: each access to a device, in its
-// very cycle, and the state at the end. Prints the console, and then PASS or FAIL.
+// very cycle, and the state at the end. Prints the console, and then PASS, or fails.
 module redgen_tb;
   localparam INT = 32;
   localparam [63:0] CYCLES = 64'd54826;
@@ -55,10 +55,7 @@ module redgen_tb;
   );
 
   task fail(input [8*40-1:0] why);
-    begin
-      $display("\nFAIL in cycle %0d: %0s", cycle, why);
-      $finish;
-    end
+    $fatal(1, "FAIL in cycle %0d: %0s", cycle, why);
   endtask
 
   integer idle = 0;

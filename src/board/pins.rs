@@ -28,7 +28,10 @@ impl Board {
             [("reset_i", &self.reset), ("leds_o", &self.leds), ("buttons_i", &self.buttons)];
         for (port, group) in groups {
             for (bit, site) in group.pins.iter().enumerate() {
-                pins.push(self.pin(format!("{port}[{bit}]"), site, &group.standard, group.pull));
+                // A lone pin is a scalar: tools disagree on what to call the bit of a vector of one.
+                let port =
+                    if group.pins.len() == 1 { port.into() } else { format!("{port}[{bit}]") };
+                pins.push(self.pin(port, site, &group.standard, group.pull));
             }
         }
         pins
