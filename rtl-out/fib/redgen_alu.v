@@ -1,6 +1,6 @@
 // Written by redgen. It is yours to use, change and share, on any terms.
-// One of a template's operations. It adds and compares at issue, and makes sense of the outcome
-// at commit.
+// One of a template's operations. It works at issue, so that at commit its result is one
+// multiplexer away from registers.
 module redgen_alu #(
     parameter [2:0] UNIT        = 3'd0,
     parameter       SPECULATION = 1'b1,
@@ -17,14 +17,16 @@ module redgen_alu #(
     input  wire [      1:0] mode_i,
     input  wire [ ATOM-1:0] left_i,
     input  wire [ ATOM-1:0] right_i,
+    input  wire             slow_i,
     output wire             unready_o,
+    output wire             test_fails_o,
     // The operation has been speculated, so its thunk is not needed.
     output wire             speculated_o,
     // Commit
     input  wire [ CODE-1:0] issued_i,
     input  wire [ ATOM-1:0] thunk_i,
-    output reg              test_fails_o,
-    output reg  [ ATOM-1:0] result_o,
+    input  wire [ ATOM-1:0] slow_result_i,
+    output wire [ ATOM-1:0] result_o,
     output wire             faults_o,
     output wire [FAULT-1:0] fault_o
 );
@@ -53,8 +55,10 @@ module redgen_alu #(
   wire [INT:0] left = {left_i[INT-1], left_i[INT-1:0]};
   wire [INT:0] right = {right_i[INT-1], right_i[INT-1:0]};
   wire [INT:0] difference = left - right;
-  wire same_tag = left_i[TAG-1:0] == right_i[TAG-1:0];
-  wire same = same_tag && left_i[PAYLOAD-1:TAG] == right_i[PAYLOAD-1:TAG];
+  // Written so that synthesis does not take equality from the slower carry chain.
+  wire [PAYLOAD-1:0] unlike = left_i[PAYLOAD-1:0] ^ right_i[PAYLOAD-1:0];
+  wire same_tag = ~|unlike[TAG-1:0];
+  wire same = ~|unlike;
 
   reg ready;
   always @* begin
@@ -65,67 +69,73 @@ module redgen_alu #(
     endcase
   end
 
-  // The borrow comes last, so everything else is settled for either value of it.
-  reg holds_if_less, holds_if_not;
+  // The borrow comes last, so the outcome is worked out for either value of it.
+  reg [1:0] holds_if;
   always @* begin
     case (op_i)
-      OP_EQ:     {holds_if_less, holds_if_not} = {2{same}};
-      OP_NE:     {holds_if_less, holds_if_not} = {2{!same}};
-      OP_LT:     {holds_if_less, holds_if_not} = 2'b10;
-      OP_GE:     {holds_if_less, holds_if_not} = 2'b01;
-      OP_IS:     {holds_if_less, holds_if_not} = {2{same_tag}};
-      OP_IS_NOT: {holds_if_less, holds_if_not} = {2{!same_tag}};
-      default:   {holds_if_less, holds_if_not} = 2'b11;
+      OP_EQ:     holds_if = {2{same}};
+      OP_NE:     holds_if = {2{!same}};
+      OP_LT:     holds_if = 2'b10;
+      OP_GE:     holds_if = 2'b01;
+      OP_IS:     holds_if = {2{same_tag}};
+      OP_IS_NOT: holds_if = {2{!same_tag}};
+      default:   holds_if = 2'b11;
     endcase
   end
 
   wire demanded = !SPECULATION || mode_i == STRICT || mode_i == TEST;
   wire speculative = SPECULATION && mode_i == SPECULATE;
+  wire arithmetic = op_i == OP_ADD || op_i == OP_SUB;
+  wire [INT:0] exact = op_i == OP_ADD ? left + right : difference;
+  wire wrong = !ready || (TRAP && arithmetic && exact[INT] != exact[INT-1]);
+
   assign unready_o    = demanded && !ready;
   assign speculated_o = speculative && ready;
 
-  reg [INT:0] sum_q, difference_q;
-  reg holds_if_less_q, holds_if_not_q;
-  reg adds_q, subtracts_q, tests_q, ready_q, demanded_q, speculative_q, poisoned_q;
+  wire holds = holds_if[difference[INT]];
+
+  redgen_mux #(
+      .WIDTH (1),
+      .SELECT(1)
+  ) u_test (
+      .select_i(difference[INT]),
+      .words_i (mode_i == TEST && ready ? ~holds_if : 2'b00),
+      .word_o  (test_fails_o)
+  );
+
+  reg [ATOM-1:0] value_q;
   reg [FAULT-1:0] poison_q;
+  reg [1:0] choice_q;
+  reg ready_q, faults_q, poisoned_q;
 
   always @(posedge clk_i) begin
-    sum_q <= left + right;
-    difference_q <= difference;
-    holds_if_less_q <= holds_if_less;
-    holds_if_not_q <= holds_if_not;
-    adds_q <= op_i == OP_ADD;
-    subtracts_q <= op_i == OP_SUB;
-    tests_q <= mode_i == TEST && ready;
+    value_q <= {CON, {(PAYLOAD - 1) {1'b0}}, holds};
+    if (arithmetic) begin
+      value_q <= {ATOM{1'b0}};
+      value_q[INT-1:0] <= exact[INT-1:0];
+    end
+    choice_q <= slow_i ? 2'd1 : speculative && !ready ? 2'd2 : !demanded && wrong ? 2'd3 : 2'd0;
     ready_q <= ready;
-    demanded_q <= demanded;
-    speculative_q <= speculative;
+    faults_q <= demanded && wrong;
     poisoned_q <= SPECULATION && (left_kind == POISON || right_kind == POISON);
     poison_q <= left_kind == POISON ? {left_i[TAG+:6], left_i[CODE-1:0]}
                                     : {right_i[TAG+:6], right_i[CODE-1:0]};
   end
 
-  wire holds = difference_q[INT] ? holds_if_less_q : holds_if_not_q;
-  wire [INT:0] exact = adds_q ? sum_q : difference_q;
-  wire arithmetic = adds_q || subtracts_q;
-  wire wrong = !ready_q || (TRAP && arithmetic && exact[INT] != exact[INT-1]);
-
-  assign faults_o = demanded_q && wrong;
+  assign faults_o = faults_q;
   assign fault_o  = poisoned_q ? poison_q : {UNIT, ready_q ? OVERFLOW : TYPE_ERROR, issued_i};
 
+  reg [ATOM-1:0] poison;
   always @* begin
-    test_fails_o = tests_q && !holds;
-    result_o = {ATOM{1'b0}};
-    if (speculative_q && !ready_q) begin
-      result_o = thunk_i;
-    end else if (!demanded_q && wrong) begin
-      result_o[PAYLOAD+:3] = POISON;
-      {result_o[TAG+:6], result_o[CODE-1:0]} = fault_o;
-    end else if (arithmetic) begin
-      result_o[INT-1:0] = exact[INT-1:0];
-    end else begin
-      result_o[PAYLOAD+:3] = CON;
-      result_o[0] = holds;
-    end
+    poison = {POISON, {PAYLOAD{1'b0}}};
+    {poison[TAG+:6], poison[CODE-1:0]} = fault_o;
   end
+
+  redgen_mux #(
+      .WIDTH(ATOM)
+  ) u_result (
+      .select_i(choice_q),
+      .words_i ({poison, thunk_i, slow_result_i, value_q}),
+      .word_o  (result_o)
+  );
 endmodule

@@ -1,6 +1,6 @@
 // Written by redgen. It is yours to use, change and share, on any terms.
 // Finishes the last transfer, now that the node it fetched is in hand: an update, a black hole, a
-// node to free, or a detour round a stale hint. That is at most one write to the heap.
+// node to free, or a stale pointer to mend. That is at most one write to the heap.
 module redgen_arrival #(
     parameter ATOM    = 35,
     parameter ADDRESS = 13,
@@ -25,6 +25,11 @@ module redgen_arrival #(
     // What the top frame updates already.
     input  wire               top_updates_i,
     input  wire [ADDRESS-1:0] top_update_i,
+    // The pointer to the thunk was this field of a shared node, which may be written.
+    input  wire               has_origin_i,
+    input  wire [        1:0] origin_field_i,
+    input  wire [ADDRESS+TAG-1:0] origin_i,
+    input  wire [FIELDS*ATOM-1:0] origin_fields_i,
     input  wire               wait_i,
     output wire               arrives_o,
     output wire [ADDRESS-1:0] address_o,
@@ -40,6 +45,7 @@ module redgen_arrival #(
     input  wire [ADDRESS-1:0] rewrite_address_i,
     input  wire [ HEADER-1:0] rewrite_header_i,
     input  wire [   ATOM-1:0] rewrite_atom_i,
+    output wire [ADDRESS-1:0] next_write_address_o,
     // A cycle later, like the template's allocations.
     output reg                write_o,
     output reg                frees_o,
@@ -78,6 +84,19 @@ module redgen_arrival #(
   wire defers = starts && needed_i && top_updates_i;
   assign claims_o = starts && needed_i && !top_updates_i;
 
+  // A stale pointer is mended where it came from, so that it costs no second detour.
+  wire mends = enters_thunk_i && evaluated && has_origin_i;
+  reg [FIELDS*ATOM-1:0] mended;
+  integer n;
+  always @* begin
+    for (n = 0; n < FIELDS; n = n + 1) begin
+      mended[n*ATOM+:ATOM] = origin_field_i == n[1:0] ? detour_value_o : origin_fields_i[n*ATOM+:ATOM];
+      if (mended[(n+1)*ATOM-1]) mended[(n+1)*ATOM-3] = 1'b1;
+    end
+  end
+
+  assign next_write_address_o = rewrite_i ? rewrite_address_i : mends ? origin_i[TAG+:ADDRESS] : address_o;
+
   reg [NODE-1:0] node;
   always @* begin
     node = {VALUE, {(NODE - 3) {1'b0}}};
@@ -85,6 +104,7 @@ module redgen_arrival #(
     else if (fills_i) node = {fill_header_i, node_i[FIELDS*ATOM-1:0]};
     else if (updates_i && has_fields_i) node = {DATA, value_i[TAG-1:0], node_i[FIELDS*ATOM-1:0]};
     else if (updates_i) node[ATOM-1:0] = value_i;
+    else if (mends) node = {DATA, origin_i[TAG-1:0], mended};
     else if (consumes_i || !needed_i) node[NODE-1-:3] = HOLE;
     else if (top_updates_i) node[ATOM-1:0] = pointer(SHARED_THUNK, top_update_i, {TAG{1'b0}});
     else node[NODE-1-:HEADER] = {HOLE, hint};
@@ -92,9 +112,9 @@ module redgen_arrival #(
 
   always @(posedge clk_i) begin
     detour_q <= !rst_i && detour_o && wait_i;
-    write_o <= !rst_i && (rewrite_i || updates_i || fills_i || frees || defers || claims_o);
+    write_o <= !rst_i && (rewrite_i || updates_i || fills_i || mends || frees || defers || claims_o);
     frees_o <= frees;
-    write_address_o <= rewrite_i ? rewrite_address_i : address_o;
+    write_address_o <= next_write_address_o;
     write_node_o <= node;
   end
 endmodule

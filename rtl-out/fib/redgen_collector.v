@@ -18,7 +18,7 @@ module redgen_collector #(
 ) (
     input  wire                   clk_i,
     input  wire                   rst_i,
-    // The reducer. Its slots are those of the last cycle.
+    // The reducer. Its slots and depth are those of the last cycle.
     input  wire [ SLOTS*SLOT-1:0] register_slots_i,
     input  wire [FIELDS*SLOT-1:0] field_slots_i,
     input  wire [ SLOTS*SLOT-1:0] top_slots_i,

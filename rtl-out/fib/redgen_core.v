@@ -35,18 +35,18 @@ module redgen_core #(
   localparam REGISTERS = 6, FIELDS = 4;
 
   // Between the reducer and the heap
-  wire [ADDRESS-1:0] fetch, overwrite_address;
-  wire [NODE-1:0] fetched;
+  wire [ADDRESS-1:0] fetch, next_overwrite, overwrite_address;
+  wire [NODE-1:0] stored, forwarded;
   wire [2*ADDRESS-1:0] new_addresses;
   wire [3*NODE-1:0] write_nodes;
   wire [2:0] writes;
-  wire [1:0] avoid_bank;
-  wire fetches, fetched_old, avoid, frees;
+  wire [1:0] arrival_bank;
+  wire forwards, fetched_old, arrives, frees;
 
   // Between the reducer and the collector
   wire [REGISTERS*SLOT-1:0] register_slots, top_slots, scanned_slots;
   wire [FIELDS*SLOT-1:0] field_slots;
-  wire [DEPTH-1:0] depth;
+  wire [DEPTH-1:0] old_depth;
   wire [INDEX-1:0] scan_address;
   wire [ADDRESS-1:0] rewrite_address;
   wire [CODE+3:0] rewrite_header;
@@ -66,6 +66,7 @@ module redgen_core #(
   wire [SLOT+CODE-1:0] top;
   wire [REGISTERS*ATOM-1:0] registers;
   wire [FIELDS*ATOM-1:0] fields;
+  wire [DEPTH-1:0] depth;
   wire [2:0] phase;
   wire stopped;
 
@@ -78,10 +79,12 @@ module redgen_core #(
       .code_address_i     (code_address_i),
       .code_data_i        (code_data_i),
       .fetch_o            (fetch),
-      .fetches_o          (fetches),
-      .fetched_i          (fetched),
-      .avoid_o            (avoid),
-      .avoid_bank_o       (avoid_bank),
+      .stored_i           (stored),
+      .forwards_i         (forwards),
+      .forwarded_i        (forwarded),
+      .arrives_o          (arrives),
+      .arrival_bank_o     (arrival_bank),
+      .next_write_address_o(next_overwrite),
       .new_addresses_i    (new_addresses),
       .writes_o           (writes),
       .write_nodes_o      (write_nodes),
@@ -89,11 +92,12 @@ module redgen_core #(
       .frees_o            (frees),
       .wait_i             (waits),
       .exhausted_i        (exhausted),
+      .marking_i          (marking),
       .moves_fields_o     (moves_fields),
       .register_slots_o   (register_slots),
       .field_slots_o      (field_slots),
       .top_slots_o        (top_slots),
-      .depth_o            (depth),
+      .old_depth_o        (old_depth),
       .scan_address_i     (scan_address),
       .scanned_slots_o    (scanned_slots),
       .rewrite_i          (rewrite),
@@ -115,19 +119,22 @@ module redgen_core #(
       .address_o          (address),
       .top_o              (top),
       .registers_o        (registers),
-      .fields_o           (fields)
+      .fields_o           (fields),
+      .depth_o            (depth)
   );
 
   redgen_heap u_heap (
       .clk_i              (clk_i),
       .rst_i              (rst_i),
       .fetch_i            (fetch),
-      .fetches_i          (fetches),
-      .fetched_o          (fetched),
+      .stored_o           (stored),
+      .forwards_o         (forwards),
+      .forwarded_o        (forwarded),
       .fetched_old_o      (fetched_old),
       .stocked_i          (stocked),
-      .avoid_i            (avoid),
-      .avoid_bank_i       (avoid_bank),
+      .arrives_i          (arrives),
+      .arrival_bank_i     (arrival_bank),
+      .next_overwrite_i   (next_overwrite),
       .new_addresses_o    (new_addresses),
       .writes_i           (writes),
       .write_nodes_i      (write_nodes),
@@ -156,7 +163,7 @@ module redgen_core #(
       .register_slots_i  (register_slots),
       .field_slots_i     (field_slots),
       .top_slots_i       (top_slots),
-      .depth_i           (depth),
+      .depth_i           (old_depth),
       .scan_address_o    (scan_address),
       .scanned_slots_i   (scanned_slots),
       .moves_old_fields_i(moves_fields && fetched_old),

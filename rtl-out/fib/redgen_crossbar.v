@@ -21,12 +21,15 @@ module redgen_crossbar #(
     // Issue
     input  wire [     REGISTERS*ATOM-1:0] registers_i,
     input  wire [        FIELDS*ATOM-1:0] fields_i,
+    input  wire                           fields_shared_i,
     input  wire [      LITERALS*ATOM-1:0] literals_i,
+    // The template is not wanted, and gives zeros for the registers.
+    input  wire                           clear_i,
     input  wire [             SHARED-1:0] share_i,
     input  wire [   OPERANDS*OPERAND-1:0] operand_sources_i,
     input  wire [DESTINATIONS*SOURCE-1:0] sources_i,
     output wire [      OPERANDS*ATOM-1:0] operands_o,
-    // The atom bound for the value register. If late, it is the integer from an operation.
+    // The atom bound for the value register. If late, it is really the integer from an operation.
     output wire [               ATOM-1:0] target_o,
     output wire                           target_late_o,
     // Commit
@@ -53,7 +56,7 @@ module redgen_crossbar #(
     end
 
     for (n = 0; n < FIELDS; n = n + 1) begin : g_field
-      assign fields[n*ATOM+:ATOM] = shared_if(share_i[REGISTERS+n], fields_i[n*ATOM+:ATOM]);
+      assign fields[n*ATOM+:ATOM] = shared_if(fields_shared_i || share_i[REGISTERS+n], fields_i[n*ATOM+:ATOM]);
     end
 
     for (n = 0; n < LATE; n = n + 1) begin : g_late
@@ -65,13 +68,15 @@ module redgen_crossbar #(
       wire [ATOM-1:0] eighth, field;
       wire [ATOM-1:0] rest = source[0] ? literals_i[2*ATOM+:ATOM] : {ATOM{1'b0}};
       wire [ATOM-1:0] atom = source[3] ? eighth : source[2] ? field : rest;
+      // Operands need no mark of sharing, and come sooner without.
+      localparam MARKED = n < DESTINATIONS;
 
       redgen_mux #(
           .WIDTH (ATOM),
           .SELECT(3)
       ) u_register (
           .select_i(source[2:0]),
-          .words_i ({literals_i[0+:2*ATOM], registers}),
+          .words_i ({literals_i[0+:2*ATOM], MARKED ? registers : registers_i}),
           .word_o  (eighth)
       );
 
@@ -80,7 +85,7 @@ module redgen_crossbar #(
           .SELECT(2)
       ) u_field (
           .select_i(source[1:0]),
-          .words_i (fields),
+          .words_i (MARKED ? fields : fields_i),
           .word_o  (field)
       );
 
@@ -94,7 +99,10 @@ module redgen_crossbar #(
         reg late_q;
         reg [1:0] index_q;
 
-        always @(posedge clk_i) {atom_q, late_q, index_q} <= {atom, is_late, source[1:0]};
+        always @(posedge clk_i) begin
+          {atom_q, late_q} <= n < VALUE && clear_i ? {(ATOM + 1) {1'b0}} : {atom, is_late};
+          index_q <= source[1:0];
+        end
 
         redgen_mux #(
             .WIDTH (ATOM),
@@ -110,7 +118,7 @@ module redgen_crossbar #(
 
         if (n == VALUE) begin : g_target
           assign target_late_o = is_late;
-          assign target_o = {is_late ? 3'd0 : atom[ATOM-1-:3], atom[ATOM-4:0]};
+          assign target_o = atom;
         end
       end
     end

@@ -18,15 +18,18 @@ module redgen_datapath #(
     input  wire [          BODY-1:0] body_i,
     input  wire [REGISTERS*ATOM-1:0] registers_i,
     input  wire [   FIELDS*ATOM-1:0] fields_i,
+    input  wire                      fields_shared_i,
+    input  wire                      detour_i,
     output wire [          ATOM-1:0] target_o,
     output wire                      target_late_o,
     output wire                      unready_o,
     output wire                      slow_o,
-    // Commit. A template that was issued takes effect unless a test fails or it has to wait.
-    input  wire                      issued_i,
+    // A template that is issued takes effect unless a test fails or it has to wait.
+    input  wire                      issues_i,
+    output wire                      passes_o,
+    // Commit
     input  wire [          CODE-1:0] issued_address_i,
     input  wire [     2*ADDRESS-1:0] new_addresses_i,
-    output wire                      commits_o,
     output wire [REGISTERS*ATOM-1:0] registers_o,
     output wire [   FIELDS*ATOM-1:0] fields_o,
     output wire [               1:0] allocates_o,
@@ -40,7 +43,7 @@ module redgen_datapath #(
     input  wire                      io_ready_i,
     input  wire [           INT-1:0] io_data_i
 );
-  localparam ALUS = 2, LITERALS = 3, LATE = 4;
+  localparam ALUS = 2, LITERALS = 3;
   localparam TAG = CODE + 1, HEADER = 3 + TAG, PAYLOAD = ATOM - 3, LITERAL = 32;
   localparam [2:0] DATA = 3'd1;
   localparam [2:0] KIND_DATA = 3'd4, KIND_THUNK = 3'd6;
@@ -72,7 +75,7 @@ module redgen_datapath #(
 
   reg [HEADER-1:0] header0_q, header1_q;
   reg [1:0] wanted_q;
-  reg slow_q;
+  reg slow_q, asks_q, commits_q;
 
   wire [2*ALUS*ATOM-1:0] operands;
   wire [ALUS*ATOM-1:0] results;
@@ -85,17 +88,13 @@ module redgen_datapath #(
   wire slow_done, slow_overflows, slow_by_zero;
   wire [4:0] first_op = body_i[76+:5];
 
-  reg [LATE*ATOM-1:0] late;
-  always @* begin
-    late = {results, pointer1, pointer0};
-    if (slow_q) late[2*ATOM+:ATOM] = slow_result;
-  end
-
   redgen_crossbar u_crossbar (
       .clk_i(clk_i),
       .registers_i(registers_i),
       .fields_i(fields_i),
+      .fields_shared_i(fields_shared_i),
       .literals_i(literals),
+      .clear_i(detour_i),
       .share_i(body_i[62+:14]),
       .operand_sources_i({
         body_i[102+:4], body_i[98+:4],
@@ -105,7 +104,7 @@ module redgen_datapath #(
       .operands_o(operands),
       .target_o(target_o),
       .target_late_o(target_late_o),
-      .late_i(late),
+      .late_i({results, pointer1, pointer0}),
       .built_o({nodes_o[NODE+:FIELDS*ATOM], nodes_o[0+:FIELDS*ATOM], fields_o, registers_o})
   );
 
@@ -117,11 +116,13 @@ module redgen_datapath #(
       .mode_i      (body_i[81+:2]),
       .left_i      (operands[0*ATOM+:ATOM]),
       .right_i     (operands[1*ATOM+:ATOM]),
+      .slow_i      (slow_o),
       .unready_o   (unready[0]),
+      .test_fails_o(test_fails[0]),
       .speculated_o(speculated[0]),
       .issued_i    (issued_address_i),
       .thunk_i     (pointer0),
-      .test_fails_o(test_fails[0]),
+      .slow_result_i(slow_result),
       .result_o    (results[0*ATOM+:ATOM]),
       .faults_o    (faulty[0]),
       .fault_o     (alu_faults[0*FAULT+:FAULT])
@@ -135,17 +136,17 @@ module redgen_datapath #(
       .mode_i      (body_i[96+:2]),
       .left_i      (operands[2*ATOM+:ATOM]),
       .right_i     (operands[3*ATOM+:ATOM]),
+      .slow_i      (1'b0),
       .unready_o   (unready[1]),
+      .test_fails_o(test_fails[1]),
       .speculated_o(speculated[1]),
       .issued_i    (issued_address_i),
       .thunk_i     (pointer1),
-      .test_fails_o(test_fails[1]),
+      .slow_result_i(slow_result),
       .result_o    (results[1*ATOM+:ATOM]),
       .faults_o    (faulty[1]),
       .fault_o     (alu_faults[1*FAULT+:FAULT])
   );
-
-  wire passes = issued_i && test_fails == {ALUS{1'b0}};
 
   redgen_slow u_slow (
       .clk_i       (clk_i),
@@ -155,7 +156,7 @@ module redgen_datapath #(
       .function_i  (operands[CODE]),
       .left_i      (operands[0+:INT]),
       .right_i     (operands[ATOM+:INT]),
-      .ask_i       (passes && slow_q),
+      .ask_i       (asks_q),
       .done_o      (slow_done),
       .result_o    (slow_result),
       .overflow_o  (slow_overflows),
@@ -170,21 +171,23 @@ module redgen_datapath #(
 
   assign unready_o = unready != {ALUS{1'b0}};
   assign slow_o = first_op[4];
+  assign passes_o = issues_i && test_fails == {ALUS{1'b0}} && (!slow_o || unready_o || slow_done);
 
   always @(posedge clk_i) begin
     header0_q <= body_i[107+:15];
     header1_q <= body_i[143+:15];
     wanted_q <= {body_i[142+:1], body_i[106+:1]} & ~speculated;
     slow_q <= slow_o && !unready_o;
+    asks_q <= issues_i && slow_o && !unready_o;
+    commits_q <= passes_o;
   end
 
-  assign commits_o = passes && (!slow_q || slow_done);
-  assign allocates_o = commits_o ? wanted_q : 2'b00;
+  assign allocates_o = commits_q ? wanted_q : 2'b00;
   assign nodes_o[NODE-1-:HEADER] = header0_q;
   assign nodes_o[2*NODE-1-:HEADER] = header1_q;
 
   wire slow_faults = slow_q && (slow_by_zero || slow_overflows);
-  assign faults_o = commits_o && (slow_faults || faulty != {ALUS{1'b0}});
+  assign faults_o = commits_q && (slow_faults || faulty != {ALUS{1'b0}});
 
   integer unit;
   always @* begin

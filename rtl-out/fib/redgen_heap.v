@@ -8,15 +8,17 @@ module redgen_heap #(
 ) (
     input  wire                 clk_i,
     input  wire                 rst_i,
-    // The node comes in the next cycle, and shows every write that has been issued.
+    // The node comes in the next cycle, from the banks or from a write that they have yet to show.
     input  wire [  ADDRESS-1:0] fetch_i,
-    input  wire                 fetches_i,
-    output wire [     NODE-1:0] fetched_o,
+    output wire [     NODE-1:0] stored_o,
+    output wire                 forwards_o,
+    output wire [     NODE-1:0] forwarded_o,
     output wire                 fetched_old_o,
-    // Addresses for the next cycle's allocations, from stocked banks other than the one to avoid.
+    // The node that the next cycle may overwrite. New addresses keep out of its bank.
+    input  wire                 arrives_i,
+    input  wire [          1:0] arrival_bank_i,
+    input  wire [  ADDRESS-1:0] next_overwrite_i,
     input  wire [          3:0] stocked_i,
-    input  wire                 avoid_i,
-    input  wire [          1:0] avoid_bank_i,
     output reg  [2*ADDRESS-1:0] new_addresses_o,
     // Two allocations at those addresses, and then a write to a node that exists.
     input  wire [          2:0] writes_i,
@@ -92,7 +94,7 @@ module redgen_heap #(
   // Allocation starts from a random bank, so that no rhythm of the program fills one alone. The
   // first address is searched for upward and the second downward, so they differ.
   reg [15:0] dice_q;
-  wire [3:0] allowed = stocked_i & ~(avoid_i ? 4'b0001 << avoid_bank_i : 4'b0000);
+  wire [3:0] allowed = stocked_i & ~(arrives_i ? 4'b0001 << arrival_bank_i : 4'b0000);
   wire [1:0] turn0 = dice_q[1:0], turn1 = turn0 + 2'd1, turn2 = turn0 + 2'd2, turn3 = turn0 + 2'd3;
   wire [1:0] upward = allowed[turn0] ? turn0 : allowed[turn1] ? turn1 : turn2;
   wire [1:0] downward = allowed[turn3] ? turn3 : allowed[turn2] ? turn2 : turn1;
@@ -103,40 +105,38 @@ module redgen_heap #(
   end
 
   // A fetch misses the writes that reached the banks with it, and the one that is on its way.
-  reg [ADDRESS-1:0] fetch_q, address0_q, address1_q, address2_q;
   reg [NODE-1:0] node0_q, node1_q, node2_q;
-  reg [2:0] writes_q;
-  reg [1:0] peek_bank_q;
+  reg [2:0] recent_q;
+  reg [1:0] fetch_bank_q, peek_bank_q;
+  reg arrived_q;
 
   always @(posedge clk_i) begin
-    fetch_q <= fetch_i;
-    writes_q <= writes_i;
-    {address0_q, address1_q, address2_q} <= {address0, address1, address2};
+    fetch_bank_q <= fetch_i[1:0];
+    arrived_q <= next_overwrite_i == fetch_i;
+    recent_q <= writes_i & {address2 == fetch_i, address1 == fetch_i, address0 == fetch_i};
     {node0_q, node1_q, node2_q} <= {node0, node1, node2};
     peek_bank_q <= peek_i[1:0];
     testing_o <= !rst_i && test_i;
     tested_o <= test_address_i;
   end
 
-  wire newest = writes_i[2] && address2 == fetch_q;
-  wire [2:0] recent = writes_q & {address2_q == fetch_q, address1_q == fetch_q, address0_q == fetch_q};
-  wire forwards = newest || recent != 3'b000;
-  wire [NODE-1:0] forwarded, stored;
+  wire newest = writes_i[2] && arrived_q;
+  assign forwards_o = newest || recent_q != 3'b000;
 
   redgen_mux #(
       .WIDTH(NODE)
   ) u_forward (
-      .select_i(newest ? 2'd3 : recent[2] ? 2'd2 : {1'b0, recent[1]}),
+      .select_i(newest ? 2'd3 : recent_q[2] ? 2'd2 : {1'b0, recent_q[1]}),
       .words_i ({node2, node2_q, node1_q, node0_q}),
-      .word_o  (forwarded)
+      .word_o  (forwarded_o)
   );
 
   redgen_mux #(
       .WIDTH(NODE)
   ) u_fetch (
-      .select_i(fetch_q[1:0]),
+      .select_i(fetch_bank_q),
       .words_i (fetched),
-      .word_o  (stored)
+      .word_o  (stored_o)
   );
 
   redgen_mux #(
@@ -147,8 +147,7 @@ module redgen_heap #(
       .word_o  (peeked_o)
   );
 
-  assign fetched_o = !fetches_i ? {NODE{1'b0}} : forwards ? forwarded : stored;
-  assign fetched_old_o = !forwards && fetched_old[fetch_q[1:0]];
+  assign fetched_old_o = !forwards_o && fetched_old[fetch_bank_q];
   assign peeked_old_o = peeked_old[peek_bank_q];
   assign newly_marked_o = testing_o && !marked[tested_o[1:0]];
   assign swept_o = swept == 4'b1111;

@@ -60,7 +60,8 @@ module redgen_marker #(
   assign visit_o = node_q && !shortcut_busy_i && peeked_old_i;
   assign test_o = rescued_valid || found_valid;
   assign test_address_o = rescued_valid ? rescued_address : found_address;
-  assign wait_o = (frames_left && depth_i <= unscanned_q) || rescued_busy;
+  // The depth is a cycle old, and a frame may have been popped since.
+  assign wait_o = (frames_left && depth_i - 1'b1 <= unscanned_q) || rescued_busy;
   assign idle_o = !(any_grey || test_o || rescue_i || testing_i || frame_q || node_q || retry_q
                     || shortcut_busy_i || frames_left);
 

@@ -25,10 +25,12 @@ module redgen_reducer #(
     input  wire [      TEMPLATE-1:0] code_data_i,
     // The heap
     output wire [       ADDRESS-1:0] fetch_o,
-    output wire                      fetches_o,
-    input  wire [          NODE-1:0] fetched_i,
-    output wire                      avoid_o,
-    output wire [               1:0] avoid_bank_o,
+    input  wire [          NODE-1:0] stored_i,
+    input  wire                      forwards_i,
+    input  wire [          NODE-1:0] forwarded_i,
+    output wire                      arrives_o,
+    output wire [               1:0] arrival_bank_o,
+    output wire [       ADDRESS-1:0] next_write_address_o,
     input  wire [     2*ADDRESS-1:0] new_addresses_i,
     output wire [               2:0] writes_o,
     output wire [        3*NODE-1:0] write_nodes_o,
@@ -37,11 +39,12 @@ module redgen_reducer #(
     // The collector. A slot is an address below a bit that says whether the atom is a pointer.
     input  wire                      wait_i,
     input  wire                      exhausted_i,
+    input  wire                      marking_i,
     output wire                      moves_fields_o,
     output wire [REGISTERS*SLOT-1:0] register_slots_o,
     output wire [   FIELDS*SLOT-1:0] field_slots_o,
     output wire [REGISTERS*SLOT-1:0] top_slots_o,
-    output wire [         DEPTH-1:0] depth_o,
+    output wire [         DEPTH-1:0] old_depth_o,
     input  wire [         INDEX-1:0] scan_address_i,
     output wire [REGISTERS*SLOT-1:0] scanned_slots_o,
     input  wire                      rewrite_i,
@@ -58,14 +61,15 @@ module redgen_reducer #(
     output wire                      halted_o,
     output wire                      faulted_o,
     output wire [         FAULT-1:0] fault_o,
-    output wire [           INT-1:0] result_o,
+    output reg  [           INT-1:0] result_o,
     // The trace
     output wire                      stopped_o,
     output wire [           FAULT:0] verdict_o,
     output wire [          CODE-1:0] address_o,
     output wire [     SLOT+CODE-1:0] top_o,
     output wire [REGISTERS*ATOM-1:0] registers_o,
-    output wire [   FIELDS*ATOM-1:0] fields_o
+    output wire [   FIELDS*ATOM-1:0] fields_o,
+    output wire [         DEPTH-1:0] depth_o
 );
   localparam TAG = CODE + 1, SAVED = REGISTERS - 1, THEN = 30;
   // A frame is its saved atoms, above its continuation, above the slot that it updates.
@@ -82,37 +86,58 @@ module redgen_reducer #(
   wire [REGISTERS*ATOM-1:0] built_registers, old_registers;
   wire [FIELDS*ATOM-1:0] built_fields, old_fields;
   wire [FRAME-1:0] top, old_top;
-  wire [ADDRESS-1:0] arrival_address;
+  wire [ADDRESS-1:0] arrival;
   wire [FAULT-1:0] alu_fault;
-  wire target_late, unready, slow, commits, detour, claims, black_hole, alu_faults, overflow;
+  wire target_late, unready, slow, passes, shared, detour, claims, black_hole, alu_faults, overflow;
   wire gives_value, builds_fields, pushes, pops, chooses, enters_thunk, needed, has_fields;
-  wire fills, stops, fails;
+  wire fetches, fills, stops, fails;
 
   // ---- Issue
 
+  // Readiness is known too late to choose what the code memory fetches. If the exit for unready
+  // operands is not the one that it has fetched, a cycle is spent on that.
+  reg leaving_q;
+  reg [CODE-1:0] exit_q;
   wire leaves = unready && unready_exit != {CODE{1'b0}};
-  wire [CODE-1:0] instead = !wait_i && leaves ? unready_exit
-                          : wait_i || slow ? address_o : word[276+:11];
+  wire [CODE-1:0] instead = leaving_q ? exit_q : wait_i || slow ? address_o : word[276+:11];
+  wire runs = !rst_i && !halted_o && !wait_i && !leaving_q;
 
-  reg issued_q, detoured_q, boxed_q;
+  // The last cycle took effect: a template did, or a detour.
+  reg moved;
+  reg boxed_q;
   reg [CODE-1:0] address_q;
   reg [THEN-1:0] then_q;
   reg [2:0] saved_q;
 
   always @(posedge clk_i) begin
-    issued_q <= !rst_i && !stopped_o && !wait_i && !detour && !leaves;
-    detoured_q <= !rst_i && !stopped_o && !wait_i && detour;
+    moved <= passes || (runs && detour);
+    leaving_q <= runs && !detour && leaves && (slow || unready_exit != word[276+:11]);
+    exit_q <= unready_exit;
+    if (!halted_o) result_o <= registers_o[SAVED*ATOM+:INT];
     address_q <= address_o;
     then_q <= then;
     saved_q <= word[272+:3];
     boxed_q <= word[275+:1];
   end
 
+  // Whether the node in hand belongs to the value register's atom, and so whether the atom to
+  // evaluate is a field of a shared node. Sources 4 to 7 are the fields.
+  reg opened_q, has_origin_q;
+  reg [1:0] origin_field_q;
+  wire opened = moved ? chooses : opened_q;
+  wire [4:0] target_source = word[203+:5];
+
+  always @(posedge clk_i) begin
+    opened_q <= !rst_i && opened;
+    has_origin_q <= opened && !detour && target_source[4:2] == 3'd1
+                    && registers_o[REGISTERS*ATOM-1-:3] == 3'd5;
+    origin_field_q <= target_source[1:0];
+  end
+
   // ---- Commit
 
-  wire moved = commits || detoured_q;
   wire updates = moved && pops && old_top[ADDRESS];
-  wire opens = moved && fetches_o && !enters_thunk;
+  wire opens = moved && fetches && !enters_thunk;
   wire [THEN-2:0] chooser = pops ? old_top[SLOT+:THEN-1] : then_q[THEN-2:0];
   wire [SAVED*ATOM-1:0] saved;
 
@@ -126,12 +151,12 @@ module redgen_reducer #(
     end
     for (n = 0; n < FIELDS; n = n + 1) begin : g_field
       assign field_slots_o[n*SLOT+:SLOT] = {old_fields[(n+1)*ATOM-1], old_fields[n*ATOM+TAG+:ADDRESS]};
+      wire [ATOM-1:0] field = node[n*ATOM+:ATOM];
+      assign fields_o[n*ATOM+:ATOM] = field | {2'b00, shared && field[ATOM-1], {(ATOM - 3) {1'b0}}};
     end
   endgenerate
 
-  assign avoid_bank_o = arrival_address[1:0];
-  assign fields_o = node[FIELDS*ATOM-1:0];
-  assign result_o = old_registers[SAVED*ATOM+:INT];
+  assign arrival_bank_o = arrival[1:0];
   assign top_o = {top[ADDRESS] ? {top[ADDRESS-1:0], 1'b1} : {SLOT{1'b0}}, top[SLOT+0+:11]};
 
   redgen_code #(
@@ -152,21 +177,24 @@ module redgen_reducer #(
   redgen_hand u_hand (
       .clk_i            (clk_i),
       .rst_i            (rst_i),
-      .commits_i        (commits),
       .moved_i          (moved),
       .built_registers_i(built_registers),
-      .pops_i           (moved && pops),
+      .pops_i           (pops),
       .saved_i          (old_top[FRAME-1-:SAVED*ATOM]),
       .gives_value_i    (gives_value),
       .value_i          (value),
-      .boxes_i          (updates && has_fields),
+      .boxes_i          (pops && old_top[ADDRESS] && has_fields),
       .box_i            (old_top[ADDRESS-1:0]),
       .builds_fields_i  (builds_fields),
       .built_fields_i   (built_fields),
-      .fetched_i        (fetched_i),
-      .fetched_shared_i (opens && value[ATOM-3]),
+      .fetches_i        (fetches),
+      .stored_i         (stored_i),
+      .forwards_i       (forwards_i),
+      .forwarded_i      (forwarded_i),
+      .fetched_shared_i (fetches && !enters_thunk && value[ATOM-3]),
       .registers_o      (registers_o),
       .node_o           (node),
+      .shared_o         (shared),
       .old_registers_o  (old_registers),
       .old_fields_o     (old_fields)
   );
@@ -176,15 +204,17 @@ module redgen_reducer #(
       .rst_i           (rst_i || stopped_o),
       .body_i          (word[227:0]),
       .registers_i     (registers_o),
-      .fields_i        (fields_o),
+      .fields_i        (node[FIELDS*ATOM-1:0]),
+      .fields_shared_i (shared),
+      .detour_i        (detour),
       .target_o        (target),
       .target_late_o   (target_late),
       .unready_o       (unready),
       .slow_o          (slow),
-      .issued_i        (issued_q),
+      .issues_i        (runs && !detour && !leaves),
+      .passes_o        (passes),
       .issued_address_i(address_q),
       .new_addresses_i (new_addresses_i),
-      .commits_o       (commits),
       .registers_o     (built_registers),
       .fields_o        (built_fields),
       .allocates_o     (writes_o[1:0]),
@@ -210,6 +240,10 @@ module redgen_reducer #(
       .target_i       (target),
       .target_late_i  (target_late),
       .detour_i       (detour),
+      .detour_data_i  (node[NODE-3]),
+      .detour_tag_i   (node[FIELDS*ATOM+:CODE]),
+      .first_thunk_i  (&node[ATOM-1-:2]),
+      .first_hint_i   (node[CODE-1:0]),
       .detour_value_i (detour_value),
       .top_table_i    (top[SLOT+0+:11]),
       .top_bits_i     (top[SLOT+11+:4]),
@@ -219,7 +253,7 @@ module redgen_reducer #(
       .value_o        (value),
       .gives_value_o  (gives_value),
       .builds_fields_o(builds_fields),
-      .fetches_o      (fetches_o),
+      .fetches_o      (fetches),
       .pushes_o       (pushes),
       .pops_o         (pops),
       .chooses_o      (chooses),
@@ -239,10 +273,11 @@ module redgen_reducer #(
       .pop_i         (moved && pops),
       .old_top_o     (old_top),
       .top_o         (top),
+      .old_depth_o   (old_depth_o),
       .depth_o       (depth_o),
       .overflow_o    (overflow),
       .claim_i       (claims),
-      .update_i      ({1'b1, arrival_address}),
+      .update_i      ({1'b1, arrival}),
       .scan_address_i(scan_address_i),
       .old_top_slots_o(top_slots_o),
       .scanned_slots_o(scanned_slots_o)
@@ -260,12 +295,16 @@ module redgen_reducer #(
       .fill_header_i    (then_q[TAG+2:0]),
       .update_address_i (old_top[ADDRESS-1:0]),
       .value_i          (registers_o[SAVED*ATOM+:ATOM]),
-      .node_i           (node),
+      .node_i           ({node[NODE-1:FIELDS*ATOM], fields_o}),
       .top_updates_i    (top[ADDRESS]),
       .top_update_i     (top[ADDRESS-1:0]),
+      .has_origin_i     (has_origin_q && !marking_i),
+      .origin_field_i   (origin_field_q),
+      .origin_i         (old_registers[SAVED*ATOM+:ADDRESS+TAG]),
+      .origin_fields_i  (old_fields),
       .wait_i           (wait_i),
-      .arrives_o        (avoid_o),
-      .address_o        (arrival_address),
+      .arrives_o        (arrives_o),
+      .address_o        (arrival),
       .claims_o         (claims),
       .black_hole_o     (black_hole),
       .detour_o         (detour),
@@ -275,6 +314,7 @@ module redgen_reducer #(
       .rewrite_address_i(rewrite_address_i),
       .rewrite_header_i (rewrite_header_i),
       .rewrite_atom_i   (rewrite_atom_i),
+      .next_write_address_o(next_write_address_o),
       .write_o          (writes_o[2]),
       .frees_o          (frees_o),
       .write_address_o  (overwrite_address_o),

@@ -15,9 +15,10 @@ module redgen_slow #(
     input  wire            function_i,
     input  wire [ INT-1:0] left_i,
     input  wire [ INT-1:0] right_i,
+    // The answer will be there in the next cycle.
+    output wire            done_o,
     // Commit
     input  wire            ask_i,
-    output reg             done_o,
     output reg  [ATOM-1:0] result_o,
     output reg             overflow_o,
     output reg             by_zero_o,
@@ -47,7 +48,7 @@ module redgen_slow #(
 
   reg [4:0] op_q;
   reg [2:0] kind_q;
-  reg function_q, working_q;
+  reg function_q, working_q, done_q;
   reg signed [INT-1:0] left_q, right_q;
   reg signed [2*INT-1:0] product_q;
 
@@ -64,7 +65,7 @@ module redgen_slow #(
   assign io_address_o = left_q;
   assign io_data_o = right_q;
 
-  wire start = ask_i && !working_q && !done_o;
+  wire start = ask_i && !working_q && !done_q;
   wire divides = op_q == OP_QUOT || op_q == OP_REM || op_q == OP_DIV || op_q == OP_MOD;
   wire talks = op_q == OP_LOAD || op_q == OP_STORE;
   wire divided, quotient_overflows;
@@ -108,23 +109,19 @@ module redgen_slow #(
               : divides ? working_q && divided
               : op_q == OP_MUL ? working_q : start;
 
+  wire working = start || working_q;
+
+  assign done_o = working ? finish : done_q && !ask_i;
+
   always @(posedge clk_i) begin
-    if (!done_o) begin
+    if (!done_q) begin
       result_o <= {op_q == OP_CHR ? KIND_CHAR : KIND_INT, {(ATOM - 3) {1'b0}}};
       result_o[INT-1:0] <= value;
       overflow_o <= TRAP && (divides ? quotient_overflows : op_q == OP_MUL && product_overflows);
       by_zero_o <= divides && right_q == {INT{1'b0}};
     end
-    if (rst_i) begin
-      working_q <= 1'b0;
-      io_valid_o <= 1'b0;
-      done_o <= 1'b0;
-    end else if (start || working_q) begin
-      working_q <= !finish;
-      io_valid_o <= !finish && talks;
-      done_o <= finish;
-    end else if (ask_i) begin
-      done_o <= 1'b0;
-    end
+    working_q <= !rst_i && working && !finish;
+    io_valid_o <= !rst_i && working && !finish && talks;
+    done_q <= !rst_i && done_o;
   end
 endmodule

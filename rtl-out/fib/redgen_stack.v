@@ -21,6 +21,7 @@ module redgen_stack #(
     // Before and after this cycle's push or pop.
     output reg  [ WIDTH-1:0] old_top_o,
     output wire [ WIDTH-1:0] top_o,
+    output reg  [ DEPTH-1:0] old_depth_o,
     output wire [ DEPTH-1:0] depth_o,
     output wire              overflow_o,
     // Changes the low bits of `top_o` from the next cycle on.
@@ -43,23 +44,29 @@ module redgen_stack #(
     end
   endfunction
 
-  reg [DEPTH-1:0] depth_q;
   wire [WIDTH-1:0] second, scanned;
 
-  wire [DEPTH-1:0] more = depth_q + 1'b1;
-  wire [DEPTH-1:0] fewer = depth_q - 1'b1;
+  wire [DEPTH-1:0] more = old_depth_o + 1'b1;
+  wire [DEPTH-1:0] fewer = old_depth_o - 1'b1;
   wire [INDEX-1:0] fewer_still = fewer[INDEX-1:0] - 1'b1;
 
   assign old_top_slots_o = slots(old_top_o);
   assign scanned_slots_o = slots(scanned);
-  assign top_o = push_i ? frame_i : pop_i ? second : old_top_o;
-  assign depth_o = push_i ? more : pop_i ? fewer : depth_q;
-  assign overflow_o = push_i && depth_q == FRAMES[DEPTH-1:0];
+  assign depth_o = push_i ? more : pop_i ? fewer : old_depth_o;
+  assign overflow_o = push_i && old_depth_o == FRAMES[DEPTH-1:0];
 
   always @(posedge clk_i) begin
-    depth_q   <= rst_i ? {DEPTH{1'b0}} : depth_o;
+    old_depth_o <= rst_i ? {DEPTH{1'b0}} : depth_o;
     old_top_o <= {top_o[WIDTH-1:SLOT], claim_i ? update_i : top_o[SLOT-1:0]};
   end
+
+  redgen_mux #(
+      .WIDTH(WIDTH)
+  ) u_top (
+      .select_i({push_i, pop_i}),
+      .words_i ({frame_i, frame_i, second, old_top_o}),
+      .word_o  (top_o)
+  );
 
   localparam REST = WIDTH - SAVED * ATOM;
 
@@ -71,7 +78,7 @@ module redgen_stack #(
   ) u_frames (
       .clk_i      (clk_i),
       .a_write_i  (push_i),
-      .a_address_i(push_i ? depth_q[INDEX-1:0] : pop_i ? fewer_still : fewer[INDEX-1:0]),
+      .a_address_i(push_i ? old_depth_o[INDEX-1:0] : pop_i ? fewer_still : fewer[INDEX-1:0]),
       .a_data_i   ({old_top_o[REST-1:0], old_top_o[WIDTH-1:REST]}),
       .a_data_o   ({second[REST-1:0], second[WIDTH-1:REST]}),
       .b_address_i(scan_address_i),
