@@ -16,7 +16,7 @@ use crate::{lower, opt};
 /// The compiler's stack. Only what is touched takes memory.
 const STACK_BYTES: usize = 1 << 30;
 /// How long the trial run lasts that shows the code generator which branches are likely.
-const TRIAL_CYCLES: u64 = 1_000_000;
+const TRIAL_CYCLES: u64 = 500_000;
 
 #[derive(Debug, thiserror::Error)]
 pub enum CompileError {

@@ -5,9 +5,10 @@
 
 use super::flow::At;
 use super::odds::Event;
+use super::trace::Start;
 use crate::ir::Site;
 use crate::machine::{
-    ALUS, Atom, Code, Config, Continuation, Header, Kind, Mode, Op, Tag, Template, Transfer,
+    ALUS, Atom, Code, Config, Continuation, Header, Kind, Tag, Template, Transfer,
 };
 
 /// Set in a tag that stands for the table of a function's entries.
@@ -27,6 +28,7 @@ pub struct Draft {
     pub label: String,
     pub site: Site,
     pub alus: [Option<Site>; ALUS],
+    pub start: Option<Start>,
     pub events: Vec<Event>,
 }
 
@@ -51,12 +53,7 @@ impl Draft {
         let mut tables: Vec<&mut Code> = Vec::new();
         let mut headers: Vec<_> =
             template.allocs.iter_mut().flatten().map(|it| &mut it.header).collect();
-        if template
-            .alus
-            .iter()
-            .flatten()
-            .any(|alu| alu.mode == Mode::Test && alu.op != Op::Evaluated)
-        {
+        if template.otherwise != 0 {
             codes.push(&mut template.otherwise);
         }
         match &mut template.transfer {

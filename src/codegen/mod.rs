@@ -20,6 +20,7 @@ mod tree;
 
 use crate::ir::Program;
 use crate::machine::{Config, Image};
+use draft::Draft;
 use odds::Odds;
 use plan::Plan;
 use select::Drafts;
@@ -91,14 +92,20 @@ impl<'a> Generator<'a> {
     }
 
     /// Improves on the guessed odds, with what `run` counts at each template of a trial image.
-    pub fn profile(&mut self, run: impl FnOnce(&Image) -> Vec<Runs>) {
+    pub fn profile(&mut self, mut run: impl FnMut(&Image) -> Vec<Runs>) {
+        self.trial(Budget::TRIAL, &mut run);
+        // The second image is close to the final one, so its counts fit that better.
+        self.trial(Budget::LADDER[0], &mut run);
+    }
+
+    fn trial(&mut self, budget: Budget, run: impl FnOnce(&Image) -> Vec<Runs>) {
         let config = Config { templates: Config::MAX_TEMPLATES, ..self.config };
-        let drafts = self.drafts(Budget::TRIAL, &config);
+        let drafts = self.drafts(budget, &config);
         let placement = drafts.place();
         let Ok(image) = self.link(&placement, &config) else { return };
         for (entry, runs) in placement.memory.iter().zip(run(&image)) {
-            if let Some((draft, _)) = entry {
-                self.odds.observe(&draft.events, runs.all, runs.on_thunks);
+            if let Some((Draft { start: Some(start), events, .. }, _)) = entry {
+                self.odds.observe(*start, events, runs.all, runs.on_thunks);
             }
         }
     }

@@ -1,21 +1,30 @@
-//! How likely each way out of a step is: from the shape of the code, and from a profile.
+//! How likely each way out of a step is: from the shape of the code, and from trial runs.
+
+use rustc_hash::FxHashMap;
 
 use super::facts::Fact;
 use super::flow::{At, Step};
 use super::plan::Plan;
+use super::trace::Start;
 use crate::machine::Op;
 
-/// How many observations a guess is worth.
-const CONFIDENCE: f32 = 1.0;
+/// How many observations are needed to outweigh a more general estimate.
+const CONFIDENCE: f32 = 2.0;
 
 /// What one run of a template shows about a step.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Event {
     Reached(At),
-    /// It left by this way.
-    Took(At, usize),
-    /// It evaluated an atom that might have been a thunk.
+    /// The comparison went this way.
+    Branched(At, usize),
+    /// The case took this alternative.
+    Chose(At, usize),
+    /// The atom to evaluate was no thunk.
+    Known(At),
+    /// The machine evaluated the atom, and counted whether it was a thunk.
     Evaluated(At),
+    /// Some atom was a thunk. If the one that the machine evaluated was not, this one may have been.
+    Suspected(At),
 }
 
 #[derive(Clone, Default)]
@@ -24,42 +33,82 @@ struct Tally {
     ways: Vec<f32>,
     /// How often the atom to evaluate was a thunk, and how often not.
     readiness: [f32; 2],
-    cold: bool,
 }
 
-#[derive(Clone)]
+impl Tally {
+    fn note(&mut self, event: Event, runs: f32, thunks: f32) {
+        match event {
+            Event::Reached(_) => self.visits += runs,
+            Event::Branched(_, way) | Event::Chose(_, way) => {
+                self.ways.resize(self.ways.len().max(way + 1), 0.0);
+                self.ways[way] += runs;
+            }
+            Event::Suspected(_) => self.readiness[0] += runs - thunks,
+            Event::Known(_) => self.readiness[1] += runs,
+            Event::Evaluated(_) => {
+                self.readiness[0] += thunks;
+                self.readiness[1] += runs - thunks;
+            }
+        }
+    }
+}
+
+/// The share of `counts` that is the `n`th's, or `expected` while they are few.
+fn share(counts: &[f32], n: usize, expected: f32) -> f32 {
+    (counts.get(n).unwrap_or(&0.0) + CONFIDENCE * expected)
+        / (counts.iter().sum::<f32>() + CONFIDENCE)
+}
+
 pub struct Odds {
-    tallies: Vec<Tally>,
+    /// From the shape of the code.
+    guessed: Vec<Tally>,
+    seen: Vec<Tally>,
+    /// What was seen by the templates that start in one place.
+    seen_from: FxHashMap<(Start, At), Tally>,
+    cold: Vec<bool>,
     cycles: f32,
 }
 
 impl Odds {
     pub fn guess(plan: &Plan) -> Odds {
-        let mut tallies = vec![Tally::default(); plan.flow.points.len()];
-        for at in plan.flow.all() {
+        let mut cold = vec![false; plan.flow.points.len()];
+        let mut guess = |at: At| {
             let step = &plan.flow[at].step;
-            let cold = tallies[at.0 as usize].cold;
             let data = if let Step::Branch { data, .. } = step { *data } else { None };
             for edge in step.edges() {
-                tallies[edge.to.0 as usize].cold = cold || Some(edge.to) == data;
+                cold[edge.to.0 as usize] = cold[at.0 as usize] || Some(edge.to) == data;
             }
             let weights = weights(plan, step);
-            let total: f32 = weights.iter().sum();
+            let ways = weights.iter().map(|weight| weight / weights.iter().sum::<f32>()).collect();
             let ready = readiness(plan, at);
-            tallies[at.0 as usize] = Tally {
-                visits: 0.0,
-                ways: weights.iter().map(|weight| CONFIDENCE * weight / total).collect(),
-                readiness: [CONFIDENCE * (1.0 - ready), CONFIDENCE * ready],
-                cold,
-            };
-        }
-        Odds { tallies, cycles: 0.0 }
+            Tally { visits: 0.0, ways, readiness: [1.0 - ready, ready] }
+        };
+        let guessed = plan.flow.all().map(&mut guess).collect();
+        let seen = vec![Tally::default(); cold.len()];
+        Odds { guessed, seen, seen_from: FxHashMap::default(), cold, cycles: 0.0 }
     }
 
     /// Takes note of a template that ran `runs` times, `thunks` of them to evaluate a thunk.
-    pub fn observe(&mut self, events: &[Event], runs: u64, thunks: u64) {
+    pub fn observe(&mut self, start: Start, events: &[Event], runs: u64, thunks: u64) {
+        use Event::*;
         self.cycles += runs as f32;
-        events.iter().for_each(|&event| self.tally(event, runs, thunks));
+        for &event in events.iter().filter(|_| runs > 0) {
+            let (Reached(at)
+            | Branched(at, _)
+            | Chose(at, _)
+            | Known(at)
+            | Evaluated(at)
+            | Suspected(at)) = event;
+            self.seen[at.0 as usize].note(event, runs as f32, thunks as f32);
+            // A table does not say where its value came from, so cases are counted only overall.
+            if !matches!(event, Reached(_) | Chose(..)) {
+                self.seen_from.entry((start, at)).or_default().note(
+                    event,
+                    runs as f32,
+                    thunks as f32,
+                );
+            }
+        }
     }
 
     /// How many templates have been seen to run.
@@ -67,36 +116,30 @@ impl Odds {
         self.cycles
     }
 
-    fn tally(&mut self, event: Event, runs: u64, thunks: u64) {
-        match event {
-            Event::Reached(at) => self.tallies[at.0 as usize].visits += runs as f32,
-            Event::Took(at, way) => self.tallies[at.0 as usize].ways[way] += runs as f32,
-            Event::Evaluated(at) => {
-                let [waited, ready] = &mut self.tallies[at.0 as usize].readiness;
-                *waited += thunks as f32;
-                *ready += (runs - thunks) as f32;
-            }
-        }
+    pub fn visits(&self, at: At) -> f32 {
+        self.seen[at.0 as usize].visits
     }
 
     pub fn way(&self, at: At, way: usize) -> f32 {
-        let ways = &self.tallies[at.0 as usize].ways;
-        ways[way] / ways.iter().sum::<f32>()
+        let guessed = self.guessed[at.0 as usize].ways[way];
+        share(&self.seen[at.0 as usize].ways, way, guessed)
+    }
+
+    pub fn way_from(&self, start: Start, at: At, way: usize) -> f32 {
+        let overall = self.way(at, way);
+        self.seen_from.get(&(start, at)).map_or(overall, |seen| share(&seen.ways, way, overall))
     }
 
     /// The chance that the atom which this step evaluates is no thunk.
-    pub fn ready(&self, at: At) -> f32 {
-        let [waited, ready] = self.tallies[at.0 as usize].readiness;
-        ready / (waited + ready)
-    }
-
-    pub fn visits(&self, at: At) -> f32 {
-        self.tallies[at.0 as usize].visits
+    pub fn ready(&self, start: Start, at: At) -> f32 {
+        let guessed = self.guessed[at.0 as usize].readiness[1];
+        let overall = share(&self.seen[at.0 as usize].readiness, 1, guessed);
+        self.seen_from.get(&(start, at)).map_or(overall, |seen| share(&seen.readiness, 1, overall))
     }
 
     /// Whether this point is reached only to compare data.
     pub fn is_cold(&self, at: At) -> bool {
-        self.tallies[at.0 as usize].cold
+        self.cold[at.0 as usize]
     }
 }
 

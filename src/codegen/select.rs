@@ -64,7 +64,7 @@ struct Selector<'a> {
     done: Drafts,
     /// What has been referred to, and how often the trial run would have got there.
     wanted: BinaryHeap<(u32, Ref)>,
-    /// The tables for contexts of several steps, in both directions.
+    /// The labels of the contexts that have code of their own, in both directions.
     shared: FxHashMap<Context, u32>,
     contexts: FxHashMap<u32, Context>,
     /// The last label that is not a point's.
@@ -98,7 +98,9 @@ impl Selector<'_> {
     fn draft(&mut self, wanted: Ref, visits: f32) {
         match wanted {
             Ref::Code(label) if !self.done.drafts.contains_key(&label) => {
-                let draft = self.start(Start::At(At(label)), &Context::default(), visits);
+                let context = self.contexts.get(&label).cloned().unwrap_or_default();
+                let draft =
+                    self.start(Start::At(context.running.unwrap_or(At(label))), &context, visits);
                 self.done.drafts.insert(label, draft);
             }
             Ref::Table(id) if !self.done.tables.contains_key(&id) => {
@@ -167,6 +169,7 @@ impl Selector<'_> {
         let mut draft = self.guess(&entry, &Given::default());
         // A black hole is reported at the code of its thunk.
         if let Start::At(at) = start
+            && context.steps.is_empty()
             && self.role_entered(at) == Some(Role::Thunk)
             && !matches!(draft.template.transfer, Transfer::Fail(_))
         {
@@ -183,20 +186,25 @@ impl Selector<'_> {
         let deserves = &|context: &Context, chance: f32| {
             self.shared.contains_key(context) || visits * chance * given.chance_left() > least
         };
-        let tracer = Tracer { program, config, plan, odds, effort, given, context, deserves };
-        let Filled { mut draft, exits, context } = tracer.fill(start);
-        if let Some((context, chance)) = context
-            && let Transfer::Call { then, .. } | Transfer::Eval(then) = &mut draft.template.transfer
-        {
-            then.table = self.shared_table(context, visits * chance * given.chance_left());
+        let tracer =
+            Tracer { program, config, plan, odds, effort, start, given, context, deserves };
+        let Filled { mut draft, exits, context } = tracer.fill();
+        if let Some((context, chance)) = context {
+            let label = self.share(context, visits * chance * given.chance_left());
+            match &mut draft.template.transfer {
+                Transfer::Call { then, .. } | Transfer::Eval(then) => then.table = label,
+                jump => *jump = Transfer::Jump(label),
+            }
         }
         let mut exit = |given: Option<Given>, name| {
             let mut draft = ir::deep(|| Some(self.guess(entry, &given?)))?;
             draft.label += name;
             Some(self.add(draft))
         };
-        draft.template.otherwise = exit(exits.otherwise, "/else").unwrap_or_default();
         draft.template.unready = exit(exits.unready, "/unready");
+        // The machine fetches `otherwise` ahead, so an exit that is the only one had best be that too.
+        let otherwise = exit(exits.otherwise, "/else").or(draft.template.unready);
+        draft.template.otherwise = otherwise.unwrap_or_default();
         draft.label = entry.label.clone();
         for wanted @ (Ref::Code(id) | Ref::Table(id)) in draft.references(config) {
             if id < self.done.boot {
@@ -206,13 +214,15 @@ impl Selector<'_> {
         draft
     }
 
-    fn shared_table(&mut self, context: Context, visits: f32) -> u32 {
+    /// The label of the code for a context.
+    fn share(&mut self, context: Context, visits: f32) -> u32 {
         let id = *self.shared.entry(context.clone()).or_insert_with(|| {
             self.label += 1;
             self.label
         });
+        let wanted = if context.running.is_some() { Ref::Code(id) } else { Ref::Table(id) };
+        self.wanted.push((visits as u32, wanted));
         self.contexts.insert(id, context);
-        self.wanted.push((visits as u32, Ref::Table(id)));
         id
     }
 

@@ -1,7 +1,7 @@
 //! The tables of alternatives by which a value chooses the next template.
 
 use super::facts::Fact;
-use super::flow::{At, Cases};
+use super::flow::{At, Cases, Var};
 use super::plan::Plan;
 use crate::ir::{Con, Constructors};
 use crate::machine::{Continuation, Expect};
@@ -13,13 +13,30 @@ use crate::machine::{Continuation, Expect};
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Context {
     pub steps: Vec<At>,
-    /// The register of each variable that those steps save.
-    pub registers: Vec<u8>,
+    /// Where each variable is that those steps save.
+    pub saved: Vec<Saved>,
+    /// If the innermost call is not waiting, the point where it goes on.
+    pub running: Option<At>,
+    /// Those of its variables that are found in the saved registers.
+    pub aliases: Vec<(Var, u8)>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Saved {
+    Register(u8),
+    /// Nowhere yet: it is the value that the step at this depth waits for.
+    Awaited(usize),
 }
 
 impl Context {
     pub fn of(plan: &Plan, at: At) -> Context {
-        Context { steps: vec![at], registers: (0..plan.saved(at).count() as u8).collect() }
+        let saved = (0..plan.saved(at).count() as u8).map(Saved::Register).collect();
+        Context { steps: vec![at], saved, ..Context::default() }
+    }
+
+    /// The steps whose frames have yet to be pushed, once this context has been reached.
+    pub fn pending(&self) -> &[At] {
+        &self.steps[..self.steps.len().saturating_sub(usize::from(self.running.is_none()))]
     }
 
     pub fn last(&self) -> At {

@@ -126,7 +126,8 @@ impl Lister<'_> {
     }
 
     fn exits(&self) -> Option<String> {
-        let otherwise = Some(self.template.otherwise).filter(|&code| code != 0);
+        let otherwise = Some(self.template.otherwise)
+            .filter(|&code| code != 0 && Some(code) != self.template.unready);
         let exits = [("else", otherwise), ("unready", self.template.unready)];
         let text = exits.iter().filter_map(|(name, code)| Some(format!("{name} @{}", (*code)?)));
         Some(text.collect::<Vec<_>>().join(", ")).filter(|text| !text.is_empty())

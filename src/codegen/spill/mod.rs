@@ -4,6 +4,7 @@
 //! across an evaluation nor [`SLOTS`] anywhere, and every block names all that it needs.
 
 mod hand;
+mod passengers;
 mod shapes;
 
 use rustc_hash::FxHashMap;
@@ -114,8 +115,7 @@ impl Spiller<'_> {
                 Step::Branch { op, operands: [args[0], args[1]], ways, data }
             }
             Step::Eval(ref cases) => {
-                let waits = !cases.alts.is_empty() || self.fact(cases.binder).may_be(Fact::THUNK);
-                let room = if waits { SAVED } else { SLOTS - 1 };
+                let room = if plan.waits(self.at) { SAVED } else { SLOTS - 1 };
                 self.prepare(Vec::new(), &[Arg::Var(cases.binder)], room);
                 Step::Eval(self.cases(cases))
             }

@@ -1,5 +1,6 @@
 //! How blocks take their arguments, and constructors their fields, when there are too many.
 
+use super::passengers::passengers;
 use super::{MOST_ARGS, Spiller};
 use crate::codegen::flow::{Arg, BlockId, Role, Var};
 use crate::codegen::liveness::position;
@@ -51,6 +52,10 @@ impl Spiller<'_> {
             if reuse && link.prune(&passed) {
                 shape.push(link);
             }
+        }
+        if block.role == Role::Function && shape.is_empty() {
+            let members: Vec<_> = passengers(self.plan, id).into_iter().map(Tree::leaf).collect();
+            shape.extend((!members.is_empty()).then(|| Tree { var: self.flow.fresh(), members }));
         }
         let mut packed = Vec::new();
         shape.iter().for_each(|link| link.for_each(&mut |tree| packed.push(tree.var)));

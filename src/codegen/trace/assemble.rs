@@ -90,6 +90,7 @@ impl Units {
         Some(match value {
             Value::ZERO => Source::Zero,
             Value::Input(source) => source,
+            Value::Awaited(_) => unreachable!("it is in no register yet"),
             Value::Literal(atom) => {
                 // The first is filled last, since only it can be wide.
                 let is_short = function_of(atom).is_some() || atom.is_short(config);
@@ -156,6 +157,7 @@ impl Tracer<'_> {
             label: String::new(),
             site: self.plan.flow[ending.at].site,
             alus: units.alus.map(|unit| unit.map(|(operation, _)| operation.site)),
+            start: Some(self.start),
             events: trace.events.clone(),
         };
         let context = ending.context.clone().map(|context| (context, trace.path.chance));

@@ -12,6 +12,8 @@ use crate::machine::{Atom, FIELDS, Kind, Mode, Op, Source};
 
 /// A guess saves a cycle if it is right and costs one if not, so it must be better than even.
 const EVEN: f32 = 0.55;
+/// A thunk where a value was expected costs two.
+pub(super) const USUALLY: f32 = 0.72;
 /// After this many failed tests, a template makes no test that it can leave to the next.
 const MOST_FAILURES: usize = 3;
 
@@ -65,10 +67,11 @@ impl Tracer<'_> {
         if let Value::Node(thunk) = value
             && fact.may_be(Fact::THUNK)
         {
-            self.suspend(&mut trace, at)?;
+            self.await_value(&mut trace, at, value)?;
             return self.run_thunk(trace, thunk);
         }
         if let Some(way) = self.known_way(&trace, cases, value) {
+            trace.events.push(Event::Known(by));
             let next = self.take(&mut trace, cases, way, value);
             return self.run(trace, next);
         }
@@ -102,6 +105,7 @@ impl Tracer<'_> {
     /// Binds the variables of one way, and gives the point that it leads to.
     pub(super) fn take(&self, trace: &mut Trace, cases: &Cases, way: usize, value: Value) -> At {
         trace.bind(cases.binder, value);
+        trace.substitute(Value::Awaited(trace.frames.len()), value);
         let Some(alt) = cases.alts.get(way) else { return cases.default.expect("it is a way") };
         let fields = match value {
             Value::Node(n) => trace.nodes[n].fields,
@@ -123,11 +127,15 @@ impl Tracer<'_> {
         let cases = point.step.cases()?;
         let fact = trace.fact(value);
         let mut ready = 1.0;
+        trace.events.push(Event::Known(by));
         if fact.may_be(Fact::THUNK) {
             if self.effort < Effort::Full || self.given.distrusts(by) || !fact.may_be(Fact::READY) {
                 return None;
             }
-            ready = self.odds.ready(by);
+            ready = self.odds.ready(self.start, by);
+            if ready < USUALLY {
+                return None;
+            }
             trace.doubts.push((by, 1.0 - ready));
             trace.must_go_on = true;
         }
@@ -135,8 +143,8 @@ impl Tracer<'_> {
             trace.assumed.push((value, point.site));
         }
         if cases.alts.is_empty() {
-            trace.bind(cases.binder, value);
-            return (ready >= EVEN).then(|| self.run(trace, cases.default?))?;
+            let next = self.take(&mut trace, cases, 0, value);
+            return self.run(trace, next);
         }
 
         let in_hand = value == Value::GIVEN && trace.hand != Hand::Nothing;
@@ -189,7 +197,8 @@ impl Tracer<'_> {
     fn candidates(&self, trace: &Trace, at: At, ways: usize, is_complete: bool) -> Vec<Candidate> {
         let candidate = |way| {
             let choice = Choice { at, length: trace.length, way, of: is_complete.then_some(ways) };
-            let chance = self.given.chance(&trace.path, choice, self.odds.way(at, way))?;
+            let chance =
+                self.given.chance(&trace.path, choice, self.odds.way_from(self.start, at, way))?;
             Some(Candidate { choice, chance })
         };
         (0..ways).filter_map(candidate).collect()
@@ -197,9 +206,12 @@ impl Tracer<'_> {
 
     fn choose(&self, trace: &mut Trace, choice: Choice, is_tested: bool) {
         trace.path.choices.push(choice);
-        trace.path.chance *= self.odds.way(choice.at, choice.way);
+        trace.path.chance *= self.odds.way_from(self.start, choice.at, choice.way);
         trace.path.is_tested |= is_tested;
-        trace.events.push(Event::Took(choice.at, choice.way));
+        let is_case = self.plan.flow[choice.at].step.cases().is_some();
+        trace
+            .events
+            .push(if is_case { Event::Chose } else { Event::Branched }(choice.at, choice.way));
     }
 }
 

@@ -40,6 +40,8 @@ pub struct Given {
     excluded: Vec<(Vec<Choice>, f32)>,
     /// Steps that are suspected of an operand that was not ready.
     distrusted: Vec<At>,
+    /// The steps that it may have been instead.
+    pub(super) suspects: Vec<At>,
     /// The chance that they were not.
     risk: f32,
     /// How many tests have failed.
@@ -52,6 +54,7 @@ impl Default for Given {
             facts: [Fact::ANY; _],
             excluded: Vec::new(),
             distrusted: Vec::new(),
+            suspects: Vec::new(),
             risk: 1.0,
             failures: 0,
         }
@@ -92,6 +95,8 @@ impl Given {
         let unready = riskiest.map(|&(at, risk)| {
             let mut given = Given { risk: self.risk * risk, ..self.clone() };
             given.distrusted.push(at);
+            given.suspects =
+                trace.doubts.iter().map(|doubt| doubt.0).filter(|&it| it != at).collect();
             given
         });
         let otherwise = trace.path.is_tested.then(|| {

@@ -7,6 +7,7 @@
 
 mod arithmetic;
 mod assemble;
+mod calls;
 mod endings;
 mod forks;
 mod given;
@@ -19,7 +20,7 @@ use super::facts::Fact;
 use super::flow::{Arg, At, Head, Step, Var};
 use super::odds::{Event, Odds};
 use super::plan::Plan;
-use super::tables::Context;
+use super::tables::{Context, Saved};
 use crate::ir::{Con, Program, Site};
 use crate::machine::{ALLOCS, ALUS, Atom, Config, FIELDS, Mode, Op, REGISTERS, Source, VALUE};
 
@@ -43,7 +44,7 @@ pub enum Effort {
 }
 
 /// Where a template starts, which says where it finds its variables.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Start {
     /// At this point, with its live variables in their [slots](slot).
     At(At),
@@ -71,6 +72,8 @@ enum Value {
     Node(usize),
     /// An index into [`Trace::operations`].
     Result(usize),
+    /// The value that the frame at this depth waits for. Only an outer frame holds one.
+    Awaited(usize),
 }
 
 impl Value {
@@ -168,6 +171,7 @@ impl Trace {
             Value::Literal(atom) => Fact::of_literal(atom),
             Value::Node(n) if self.nodes[n].head.thunk().is_some() => Fact::ANY - Fact::READY,
             Value::Node(_) => Fact::DATA.ready(),
+            Value::Awaited(_) => Fact::EVALUATED,
             Value::Result(n) => {
                 let result = Fact::of_result(self.operations[n].op).ready();
                 match self.operations[n].mode {
@@ -195,6 +199,12 @@ impl Trace {
         Value::Node(self.nodes.len() - 1)
     }
 
+    /// Changes what the frames have saved.
+    fn substitute(&mut self, old: Value, new: Value) {
+        let saved = self.frames.iter_mut().flat_map(|frame| &mut frame.saved);
+        saved.filter(|(_, value)| *value == old).for_each(|(_, value)| *value = new);
+    }
+
     fn is_hopeless(&self) -> bool {
         self.length > LONGEST
             || self.nodes.len() > MOST_NODES
@@ -206,7 +216,7 @@ impl Trace {
 pub struct Filled {
     pub draft: Draft,
     pub exits: Exits,
-    /// If several steps wait for its value, they and the chance of that. The draft lacks their table.
+    /// The context that it leads to and the chance of that, if the draft lacks that code's label.
     pub context: Option<(Context, f32)>,
 }
 
@@ -216,6 +226,7 @@ pub struct Tracer<'a> {
     pub plan: &'a Plan,
     pub odds: &'a Odds,
     pub effort: Effort,
+    pub start: Start,
     pub given: &'a Given,
     /// What is in the registers, at a start that has waited for a value.
     pub context: &'a Context,
@@ -224,7 +235,7 @@ pub struct Tracer<'a> {
 }
 
 impl Tracer<'_> {
-    pub fn fill(&self, start: Start) -> Filled {
+    pub fn fill(&self) -> Filled {
         let mut trace = Trace {
             scope: Vec::new(),
             frames: Vec::new(),
@@ -241,9 +252,10 @@ impl Tracer<'_> {
             must_go_on: false,
             must_end: false,
         };
-        let filled = match start {
+        let filled = match self.start {
             Start::At(at) => {
                 self.find_in_slots(&mut trace, at);
+                self.resume(&mut trace);
                 self.run(trace, at)
             }
             Start::Way(at, way) => {
@@ -265,14 +277,18 @@ impl Tracer<'_> {
         trace.scope.extend(vars.map(|(n, var)| (var, Value::Input(slot(n)))));
     }
 
-    /// Finds what each step of the context has saved. All but the last are still waiting.
+    /// Finds what each step of the context has saved.
     fn resume(&self, trace: &mut Trace) {
-        let mut registers =
-            self.context.registers.iter().map(|&n| Value::Input(Source::Register(n)));
-        let frame =
-            |&at: &At| Frame { at, saved: self.plan.saved(at).zip(&mut registers).collect() };
+        let mut values = self.context.saved.iter().map(|&saved| match saved {
+            Saved::Register(n) => Value::Input(Source::Register(n)),
+            Saved::Awaited(depth) => Value::Awaited(depth),
+        });
+        let frame = |&at: &At| Frame { at, saved: self.plan.saved(at).zip(&mut values).collect() };
         trace.frames = self.context.steps.iter().map(frame).collect();
-        trace.scope = trace.frames.pop().expect("a context has a step").saved;
+        let resumed = trace.frames.split_off(self.context.pending().len());
+        trace.scope.extend(resumed.into_iter().flat_map(|frame| frame.saved));
+        let aliases = self.context.aliases.iter();
+        trace.scope.extend(aliases.map(|&(var, n)| (var, Value::Input(Source::Register(n)))));
     }
 
     /// Binds the variables of one way out of a step, and gives the point that it leads to.
@@ -292,7 +308,7 @@ impl Tracer<'_> {
             step => {
                 let cases = step.cases().expect("no other step has a table");
                 self.resume(trace);
-                trace.events.push(Event::Took(at, way));
+                trace.events.push(Event::Chose(at, way));
                 trace.hand = Hand::Fields;
                 self.take(trace, cases, way, Value::GIVEN)
             }

@@ -111,6 +111,13 @@ impl Tracer<'_> {
         (trace.frames.len() <= MOST_FRAMES).then_some(())
     }
 
+    /// Notes the frame for a step that evaluates `atom`. Outer frames that have saved the same atom
+    /// get its value instead, which frees a register and is no stale pointer.
+    pub(super) fn await_value(&self, trace: &mut Trace, at: At, atom: Value) -> Option<()> {
+        trace.substitute(atom, Value::Awaited(trace.frames.len()));
+        self.suspend(trace, at)
+    }
+
     /// Runs the code of a thunk that this trace has built, if nothing else can ask for its value.
     pub(super) fn run_thunk(&self, mut trace: Trace, thunk: usize) -> Option<Filled> {
         let Node { head, fields } = trace.nodes[thunk];
