@@ -15,7 +15,9 @@ use crate::{lower, opt};
 
 /// The compiler's stack. Only what is touched takes memory.
 const STACK_BYTES: usize = 1 << 30;
-/// How long the trial run lasts that shows the code generator which branches are likely.
+/// Code this many times too large goes straight to the least optimisation.
+const HOPELESS: u32 = 3;
+/// How long each trial run lasts that shows the code generator which branches are likely.
 const TRIAL_CYCLES: u64 = 500_000;
 
 #[derive(Debug, thiserror::Error)]
@@ -103,28 +105,31 @@ fn front_end(source: &Source, config: &Config) -> Result<Program, CompileError> 
     Ok(lower::program(source, config)?)
 }
 
-/// Tries ever smaller code until some fits.
+/// Optimises as much as leaves the code small enough, and spends the memory that is left on speed.
 fn fit(program: &Program, config: &Config, options: &Options) -> Result<Image, TooLarge> {
-    let budgets: &[_] = match options.level {
-        0 => &[Budget::PLAIN],
-        _ => &Budget::LADDER,
-    };
-    let mut least = u32::MAX;
-    for options in successors(Some(*options), |options| options.smaller()) {
+    let mut options = *options;
+    loop {
         let mut program = program.clone();
         opt::optimise(&mut program, &options, config, &mut |_, _| {});
         let mut generator = Generator::new(&program, config, options.prs);
-        if options.level >= 2 {
-            generator.profile(trial_run);
-        }
-        for &budget in budgets {
-            match generator.image(budget) {
-                Ok(image) => return Ok(image),
-                Err(TooLarge { templates }) => least = least.min(templates),
+        let smallest =
+            generator.image(if options.level == 0 { Budget::PLAIN } else { Budget::SMALLEST });
+        match (smallest, options.smaller()) {
+            (Ok(smallest), _) if options.level > 0 => {
+                if options.level > 1 {
+                    generator.profile(trial_run);
+                }
+                let faster = Budget::LADDER.iter().find_map(|&budget| generator.image(budget).ok());
+                return Ok(faster.unwrap_or(smallest));
             }
+            (Err(TooLarge { templates }), Some(smaller)) => {
+                let is_hopeless = templates > HOPELESS * config.templates;
+                let last = successors(Some(smaller), |options| options.smaller()).last();
+                options = last.filter(|_| is_hopeless).unwrap_or(smaller);
+            }
+            (result, _) => return result,
         }
     }
-    Err(TooLarge { templates: least })
 }
 
 /// Devices with no input, whose output goes nowhere.

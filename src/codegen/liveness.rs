@@ -3,6 +3,7 @@
 use std::collections::BTreeSet;
 
 use super::flow::{At, Flow, Step, Var};
+use crate::ir::deep;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Live {
@@ -19,21 +20,20 @@ pub struct Liveness(Vec<Vec<Live>>);
 
 impl Liveness {
     pub fn of(flow: &Flow) -> Liveness {
-        let mut users = vec![Vec::new(); flow.points.len()];
-        for at in flow.all() {
-            let step = &flow[at].step;
-            let entry = step.target().map(|(block, _)| flow[block].entry);
-            for used in step.edges().iter().map(|edge| edge.to).chain(entry) {
-                users[used.0 as usize].push(at);
-            }
-        }
+        let mut order = Order { points: Vec::new(), users: vec![None; flow.points.len()] };
+        order.visit(flow, flow[Flow::ROOT].entry);
         let mut liveness = Liveness(vec![Vec::new(); flow.points.len()]);
-        let mut work: BTreeSet<At> = flow.all().collect();
-        while let Some(at) = work.pop_last() {
+        let mut work: BTreeSet<usize> = (0..order.points.len()).collect();
+        let mut rank = 0;
+        // Sweeps, so that a step is not visited once for each change to what follows it.
+        while let Some(&next) = work.range(rank..).next().or(work.first()) {
+            rank = next;
+            work.remove(&rank);
+            let at = order.points[rank];
             let live = liveness.before(flow, at);
             // Sets only grow, and distances need not settle.
             if live.len() > liveness.at(at).len() {
-                work.extend(&users[at.0 as usize]);
+                work.extend(order.users[at.0 as usize].iter().flatten());
             }
             liveness.0[at.0 as usize] = live;
         }
@@ -99,4 +99,29 @@ impl Liveness {
 
 pub fn position(live: &[Live], var: Var) -> Option<usize> {
     live.binary_search_by_key(&var, |live| live.var).ok()
+}
+
+/// The points that can be reached, each after those it leads to unless they form a loop.
+struct Order {
+    points: Vec<At>,
+    /// For each point that has been met, the ranks of those that lead to it.
+    users: Vec<Option<Vec<usize>>>,
+}
+
+impl Order {
+    fn visit(&mut self, flow: &Flow, at: At) {
+        if self.users[at.0 as usize].is_some() {
+            return;
+        }
+        self.users[at.0 as usize] = Some(Vec::new());
+        let step = &flow[at].step;
+        let entry = step.target().map(|(block, _)| flow[block].entry);
+        let used: Vec<_> =
+            entry.into_iter().chain(step.edges().iter().map(|edge| edge.to)).collect();
+        used.iter().for_each(|&used| deep(|| self.visit(flow, used)));
+        for used in used {
+            self.users[used.0 as usize].get_or_insert_default().push(self.points.len());
+        }
+        self.points.push(at);
+    }
 }

@@ -39,13 +39,13 @@ pub struct Budget {
 impl Budget {
     /// One template for each part of a function, to learn from.
     pub const PLAIN: Budget = Budget::new(Effort::Plain, Effort::Plain, 1.0);
-    /// From the fastest code to the smallest.
-    pub const LADDER: [Budget; 5] = [
+    pub const SMALLEST: Budget = Budget::new(Effort::Compact, Effort::Compact, 1.0);
+    /// From the fastest code downward.
+    pub const LADDER: [Budget; 4] = [
         Budget::new(Effort::Full, Effort::Full, 0.0003),
         Budget::new(Effort::Full, Effort::Compact, 0.0003),
         Budget::new(Effort::Full, Effort::Compact, 0.002),
         Budget::new(Effort::Full, Effort::Compact, 1.0),
-        Budget::new(Effort::Compact, Effort::Compact, 1.0),
     ];
     /// Leaves the machine to count how often an atom is a thunk.
     const TRIAL: Budget = Budget::new(Effort::Wary, Effort::Wary, 1.0);

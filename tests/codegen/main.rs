@@ -45,7 +45,7 @@ fn random_programs_do_what_the_interpreter_does() {
             };
             (0..image.words().len() as u64).map(runs).collect()
         });
-        for budget in [Budget::PLAIN, Budget::LADDER[0], Budget::LADDER[4]] {
+        for budget in [Budget::PLAIN, Budget::LADDER[0], Budget::SMALLEST] {
             let Ok(image) = generator.image(budget) else { continue };
             let mut stored = Stored::default();
             let outcome = Simulator::new(&image).run(&mut stored, 1_000_000);

@@ -3,10 +3,31 @@
 use super::shapes::Links;
 use super::{SLOTS, Spiller};
 use crate::codegen::flow::{Arg, Cases, Head, Node, Step, Var};
-use crate::codegen::liveness::position;
+use crate::codegen::liveness::Live;
 use crate::codegen::tree::Tree;
 use crate::ir::Con;
 use crate::machine::{FIELDS, LITERALS, SAVED};
+
+/// A set of live variables that is quick to search.
+#[derive(Default)]
+pub struct Wanted {
+    live: Vec<Live>,
+    distances: Vec<Option<u32>>,
+}
+
+impl Wanted {
+    pub fn set(&mut self, live: Vec<Live>) {
+        self.live.iter().for_each(|old| self.distances[old.var.0 as usize] = None);
+        let needed = live.last().map_or(0, |last| last.var.0 as usize + 1);
+        self.distances.resize(self.distances.len().max(needed), None);
+        live.iter().for_each(|new| self.distances[new.var.0 as usize] = Some(new.distance));
+        self.live = live;
+    }
+
+    fn distance(&self, var: Var) -> Option<u32> {
+        *self.distances.get(var.0 as usize)?
+    }
+}
 
 impl Spiller<'_> {
     /// Allocates `links`, brings `args` to hand, and leaves at most `room` variables to outlive
@@ -16,6 +37,7 @@ impl Spiller<'_> {
         for (order, var) in uses.filter_map(|arg| arg.var()).enumerate() {
             self.pins.entry(var).or_insert((0, order)).0 += 1;
         }
+        self.prune();
         for (var, fields) in links {
             let args = self.operands(&fields, SLOTS - 1);
             let node = Node { head: Head::Con(Con::LINK), args };
@@ -82,7 +104,6 @@ impl Spiller<'_> {
 
     fn gather(&mut self, needed: &[Var]) {
         while let Some(&missing) = needed.iter().find(|&&var| !self.has(var)) {
-            self.prune();
             let have: Vec<_> = needed.iter().copied().filter(|&var| self.has(var)).collect();
             if have.len() < SAVED || self.held.len() <= SAVED + 1 {
                 self.open(missing, &have);
@@ -107,13 +128,11 @@ impl Spiller<'_> {
         let link = self.held.remove(root);
         self.squeeze(SAVED, kept);
         self.emit(|next| Step::Eval(Cases::open(link.var, link.member_vars(), next)));
-        self.held.push(Tree::leaf(link.var));
-        self.held.extend(link.members);
-        self.prune();
+        self.held.extend(self.pins.contains_key(&link.var).then(|| Tree::leaf(link.var)));
+        self.held.extend(link.members.into_iter().filter(|member| member.var != Var::UNUSED));
     }
 
     fn squeeze(&mut self, room: usize, kept: &[Var]) {
-        self.prune();
         while self.held.len() > room {
             self.pack_some(room, kept);
         }
@@ -122,7 +141,7 @@ impl Spiller<'_> {
     fn pack_some(&mut self, room: usize, kept: &[Var]) {
         let urgency = |var| match self.pins.get(&var) {
             Some(&(_, order)) => Some((false, order)),
-            None => Some((true, self.after[position(&self.after, var)?].distance as usize)),
+            None => Some((true, self.wanted.distance(var)? as usize)),
         };
         self.held.sort_by_cached_key(|tree| (!kept.contains(&tree.var), soonest(tree, urgency)));
         let members = self.held.split_off(self.held.len() - FIELDS.min(self.held.len() - room + 1));
@@ -142,8 +161,8 @@ impl Spiller<'_> {
         self.held.iter().any(|tree| tree.var == var)
     }
 
-    fn prune(&mut self) {
-        let wanted = |var| self.pins.contains_key(&var) || position(&self.after, var).is_some();
+    pub(super) fn prune(&mut self) {
+        let wanted = |var| self.wanted.distance(var).is_some() || self.pins.contains_key(&var);
         self.held.retain_mut(|tree| tree.prune(&wanted));
     }
 }

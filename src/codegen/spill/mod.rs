@@ -11,7 +11,7 @@ use rustc_hash::FxHashMap;
 
 use super::facts::{Fact, Facts};
 use super::flow::{Alt, Arg, At, BlockId, Cases, Flow, Head, Node, Step, Var};
-use super::liveness::{Live, Liveness};
+use super::liveness::Liveness;
 use super::plan::Plan;
 use super::tree::Tree;
 use crate::machine::{Config, FIELDS, REGISTERS, SAVED};
@@ -33,7 +33,7 @@ pub fn spill(plan: &Plan, config: &Config) -> Plan {
         at: At(0),
         cursor: At(0),
         held: Vec::new(),
-        after: Vec::new(),
+        wanted: hand::Wanted::default(),
         pins: FxHashMap::default(),
     };
     spiller.shape(Flow::ROOT, &[], 0);
@@ -65,7 +65,7 @@ struct Spiller<'a> {
     /// The variables in hand. Every other live variable is in exactly one of their trees.
     held: Vec<Tree>,
     /// What is live across the step at hand.
-    after: Vec<Live>,
+    wanted: hand::Wanted,
     /// What the step at hand has yet to use: how often, and how soon.
     pins: FxHashMap<Var, (usize, usize)>,
 }
@@ -78,8 +78,9 @@ impl Spiller<'_> {
             self.origins[self.cursor.0 as usize] = next;
             return self.work.push((next, self.cursor, std::mem::take(&mut self.held)));
         }
-        self.held.retain_mut(|tree| tree.prune(&|var| plan.liveness.has(self.at, var)));
-        self.after = plan.liveness.across(step);
+        self.wanted.set(plan.liveness.at(self.at).to_vec());
+        self.prune();
+        self.wanted.set(plan.liveness.across(step));
         let new = match *step {
             Step::Load { var, literal, next } => {
                 self.prepare(Vec::new(), &[], SLOTS - 1);
