@@ -8,6 +8,7 @@ mod cosim;
 mod doctor;
 mod exit;
 mod load;
+mod profile;
 mod program;
 mod report;
 mod run;
@@ -43,6 +44,7 @@ struct Cli {
 enum Command {
     Run(run::Args),
     Compile(compile::Args),
+    Profile(profile::Args),
     Verilog(verilog::Args),
     Cosim(cosim::Args),
     Build(build::Args),
@@ -67,6 +69,7 @@ fn dispatch(command: Command) -> Result<()> {
     match command {
         Command::Run(args) => run::main(args),
         Command::Compile(args) => compile::main(args),
+        Command::Profile(args) => profile::main(args),
         Command::Verilog(args) => verilog::main(args),
         Command::Cosim(args) => cosim::main(args),
         Command::Build(args) => build::main(args),

@@ -119,6 +119,7 @@ impl<'a> Printer<'a> {
         }
         let name = self.names.entry(var).or_insert_with(|| {
             let source = self.program.variables.get(var.0 as usize).map_or("?", |name| name);
+            let source = if source == "_" { "v" } else { source };
             let count = self.namesakes.entry(source).or_default();
             *count += 1;
             if *count == 1 { source.to_string() } else { format!("{source}.{count}") }

@@ -10,8 +10,11 @@ mod cps;
 mod demand;
 mod eager;
 mod effects;
+mod fields;
 mod float;
+mod flow;
 mod lift;
+mod loops;
 mod options;
 mod prune;
 mod selectors;
@@ -44,8 +47,10 @@ pub const STAGES: &[&str] = &[
     "fuse",
     "unbox",
     "patterns",
+    "fields",
     "strictness",
     "cps",
+    "loops",
     "eager",
 ];
 
@@ -67,6 +72,7 @@ pub fn optimise(program: &mut Program, options: &Options, config: &Config, obser
     let mut optimiser = Optimiser {
         selectors: Selectors::of(program),
         program,
+        options,
         config,
         limit: room * growth / 100,
         inliner: Inliner::new(growth),
@@ -83,6 +89,7 @@ pub fn optimise(program: &mut Program, options: &Options, config: &Config, obser
 
 struct Optimiser<'p> {
     program: &'p mut Program,
+    options: &'p Options,
     config: &'p Config,
     /// The weight beyond which the program must not grow.
     limit: usize,
@@ -104,8 +111,13 @@ impl Optimiser<'_> {
             "fuse" => self.specialise_fully(Goal::Fusion),
             "unbox" => self.unbox_arguments(),
             "patterns" => self.specialise_fully(Goal::Constructors),
+            "fields" => self.unbox_fields(),
+            "loops" => {
+                self.inline_loops();
+                self.remove_arguments();
+            }
             "strictness" => {
-                self.signatures = strictness::call_by_value(self.program).signatures(self.program)
+                self.signatures = strictness::call_by_value(self.program, self.options.cps).signatures(self.program)
             }
             "cps" => cps::pass_continuations(self.program),
             // The simplifier would take the nested sums apart again.
@@ -117,8 +129,8 @@ impl Optimiser<'_> {
     }
 
     fn specialise_fully(&mut self, goal: Goal) {
-        for _ in 0..ROUNDS {
-            if !self.specialise(goal) {
+        for round in 0..ROUNDS {
+            if !self.specialise(goal, goal == Goal::Fusion && round == 0) {
                 break;
             }
             self.check("a round of specialisation");
@@ -128,6 +140,15 @@ impl Optimiser<'_> {
             self.simplify();
         }
         self.remove_arguments();
+    }
+
+    fn unbox_fields(&mut self) {
+        for _ in 0..ROUNDS {
+            if !fields::unbox_fields(self.program, self.config) {
+                break;
+            }
+            self.simplify();
+        }
     }
 
     fn remove_arguments(&mut self) {

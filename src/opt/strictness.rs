@@ -9,8 +9,8 @@
 //! ```
 //!
 //! An integer is an atom, so a function that is called this way is its own worker, and each call
-//! is an inlined wrapper. Of a primitive only the operands are evaluated, so that its speculation
-//! is sure to succeed. The primitive itself is left to [`cps`](super::cps).
+//! is an inlined wrapper. A primitive is left to [`cps`](super::cps). Without that pass its
+//! operands are evaluated, so that its speculation is sure to succeed.
 
 use super::calls::CallGraph;
 use super::demand::{Rewrite, Strictness};
@@ -18,10 +18,12 @@ use super::terms::{force, var};
 use crate::ir::{Expr, Global, Kind, Program, Var};
 
 /// Gives the signatures.
-pub fn call_by_value(program: &mut Program) -> Strictness {
+pub fn call_by_value(program: &mut Program, cps: bool) -> Strictness {
     evaluate_early(program, |program, thunk, forced| {
         if !is_primitive(thunk) {
             return hoist(program, thunk, "v", forced);
+        } else if cps {
+            return;
         }
         while let Kind::Case(case) = &mut thunk.kind {
             forced.push((case.binder, case.scrutinee.take()));

@@ -31,7 +31,7 @@ impl Specialiser<'_, '_> {
             match &arg.kind {
                 Kind::Con(con, fields) if usage.matched && !usage.accumulates => {
                     let outermost = || Pattern::Con(*con, vec![Pattern::Hole; fields.len()]);
-                    self.list(arg, LONGEST).or((self.goal == Goal::Constructors).then(outermost))
+                    self.list(arg, LONGEST).filter(|_| !profile.obstructs).or((self.goal == Goal::Constructors && !profile.obstructs).then(outermost))
                 }
                 _ => None,
             }

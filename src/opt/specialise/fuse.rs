@@ -19,7 +19,7 @@
 use super::pattern::Pattern;
 use super::{Goal, Key, Specialiser};
 use crate::ir::{Expr, Global, Kind, Var, deep};
-use crate::opt::terms::{bind_all, call, vars};
+use crate::opt::terms::{bind_all, call, var, vars};
 
 impl Specialiser<'_, '_> {
     pub(super) fn on_producer(&mut self, consumer: Global, args: &[Expr]) -> Option<(Key, Global)> {
@@ -29,15 +29,39 @@ impl Specialiser<'_, '_> {
             let (profile, definition) = (&self.profiles[consumer], &program[consumer]);
             let usage = profile.params[index];
             let is_first = program.first_matched(consumer) == Some(index);
+            let may_peel = self.peel && self.depth == 0 && self.profiles[producer].group < self.owner && crate::opt::knob("OBS", 1) == 1;
             let fuses = profile.recursive
                 && !usage.accumulates
-                && !(usage.matched && self.profiles[producer].obstructs)
+                && !(usage.matched && self.profiles[producer].obstructs && !may_peel)
                 && (usage.matched || self.profiles[producer].recursive)
                 && (is_first || most_uses(&definition.body, definition.params[index]) == 1);
             let mut patterns = vec![Pattern::Hole; args.len()];
             patterns[index] = Pattern::Call(producer, its_args.len());
             fuses.then(|| self.copy_for(self.key(consumer, patterns), Goal::Fusion))?
         })
+    }
+
+    /// Moves a consumer into the branches of the argument that it starts with.
+    pub(super) fn enter_argument(&mut self, expr: &mut Expr) -> Option<()> {
+        let program = &mut *self.optimiser.program;
+        let (consumer, args) = program.as_saturated(expr)?;
+        let index = program.first_matched(consumer)?;
+        if !matches!(args[index].kind, Kind::Case(_) | Kind::Let(..) | Kind::Join(_)) || crate::opt::knob("ENTER", 1) == 0 {
+            return None;
+        }
+        let mut named = Vec::new();
+        let mut body = expr.arguments_mut()[index].take();
+        for arg in expr.arguments_mut().iter_mut().filter(|it| !it.is_atom() && !it.is_failure()) {
+            let name = program.fresh("t");
+            named.push((name, std::mem::replace(arg, var(name, arg.site))));
+        }
+        for_each_result(&mut body, |leaf| {
+            let mut consumed = expr.clone();
+            consumed.arguments_mut()[index] = leaf.take();
+            *leaf = consumed;
+        });
+        *expr = bind_all(named, body);
+        Some(())
     }
 
     /// The body of `consumer args`, where the argument at `index` is a call and all else is atoms.
@@ -58,10 +82,7 @@ impl Specialiser<'_, '_> {
         }
         let (producer, its_args) = produced.as_call().expect("the argument is a call");
         let (params, mut body) = program.unfold(producer);
-        body.for_each_leaf_mut(&mut |leaf| {
-            if matches!(leaf.kind, Kind::Jump(..) | Kind::Fail(_)) {
-                return;
-            }
+        for_each_result(&mut body, |leaf| {
             let mut args = args.clone();
             args[index] = leaf.take();
             *leaf = if matches!(args[index].kind, Kind::Con(..)) {
@@ -91,6 +112,14 @@ impl Specialiser<'_, '_> {
             *expr = call(rest, args, site);
         });
     }
+}
+
+fn for_each_result(expr: &mut Expr, mut visit: impl FnMut(&mut Expr)) {
+    expr.for_each_leaf_mut(&mut |leaf| {
+        if !matches!(leaf.kind, Kind::Jump(..) | Kind::Fail(_)) {
+            visit(leaf);
+        }
+    });
 }
 
 /// The most times that any one path names `var`.

@@ -62,8 +62,9 @@ impl Copies {
 }
 
 impl Optimiser<'_> {
-    /// Says whether any call changed.
-    pub(super) fn specialise(&mut self, goal: Goal) -> bool {
+    /// Says whether any call changed. With `peel`, a producer that consumes its own results has
+    /// its outermost level fused.
+    pub(super) fn specialise(&mut self, goal: Goal, peel: bool) -> bool {
         let graph = CallGraph::new(self.program);
         self.copies.table.retain(|_, copy| copy.and_then(|it| graph.group_of(it)).is_some());
         self.inliner.allowance = self.allowance();
@@ -74,8 +75,11 @@ impl Optimiser<'_> {
         let fuel = 4 * self.inliner.allowance;
         let shapes = Shapes::default();
         let mut specialiser =
-            Specialiser { optimiser: self, goal, profiles, shapes, depth: 0, fuel, changes: 0 };
-        graph.order().for_each(|global| specialiser.definition(global));
+            Specialiser { optimiser: self, goal, peel, owner: 0, profiles, shapes, depth: 0, fuel, changes: 0 };
+        for global in graph.order() {
+ specialiser.owner = specialiser.profiles[global].group;
+ specialiser.definition(global);
+ }
         specialiser.changes > 0
     }
 }
@@ -83,6 +87,9 @@ impl Optimiser<'_> {
 struct Specialiser<'s, 'p> {
     optimiser: &'s mut Optimiser<'p>,
     goal: Goal,
+    peel: bool,
+    /// The binding group whose calls are being specialised.
+    owner: usize,
     profiles: Profiles,
     shapes: Shapes,
     depth: usize,
@@ -124,8 +131,15 @@ impl Specialiser<'_, '_> {
             }),
             _ => {
                 expr.for_each_child_mut(|child| self.expr(child));
-                while self.call(expr).is_some() {}
+                self.calls(expr);
             }
+        }
+    }
+
+    fn calls(&mut self, expr: &mut Expr) {
+        while self.call(expr).is_some() {}
+        if self.goal >= Goal::Fusion && self.enter_argument(expr).is_some() {
+            expr.for_each_leaf_mut(&mut |leaf| self.calls(leaf));
         }
     }
 
