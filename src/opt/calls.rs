@@ -5,7 +5,7 @@ use petgraph::graphmap::DiGraphMap;
 use petgraph::visit::{DfsEvent, depth_first_search};
 use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 
-use crate::ir::{Global, Kind, Program, deep};
+use crate::ir::{Global, Kind, Prim, Program, deep};
 
 pub struct CallGraph {
     /// Sets of mutually recursive definitions, callees first. Within one, a definition that is
@@ -65,6 +65,29 @@ impl CallGraph {
     pub fn is_recursive(&self, group: &[Global]) -> bool {
         group.iter().any(|global| self.breakers.contains(global))
     }
+}
+
+/// The recursive functions that take values apart by their tags, such as `show`, and whatever only
+/// they use. They have a branch for every type, so most of their code never runs.
+pub fn generic_functions(program: &Program) -> FxHashSet<Global> {
+    let graph = CallGraph::new(program);
+    let mut ordinary = FxHashSet::from_iter([program.main]);
+    let mut generic = FxHashSet::default();
+    for group in graph.groups.iter().rev() {
+        let (mut inspects, mut used) = (false, Vec::new());
+        for &global in group {
+            program[global].body.walk(&mut |expr| {
+                inspects |= matches!(expr.kind, Kind::Prim(Prim::Tag, _));
+                used.extend(program.global_used_by(expr));
+            });
+        }
+        if inspects && graph.is_recursive(group) || !group.iter().any(|it| ordinary.contains(it)) {
+            generic.extend(group);
+        } else {
+            ordinary.extend(used);
+        }
+    }
+    generic
 }
 
 /// Adds breakers until `group` has no cycle without one, and gives the group in inlining order.

@@ -18,7 +18,9 @@ impl Effects {
     pub fn of(program: &Program) -> Effects {
         let Flow { graph, nodes, .. } = Flow::of(program);
         let acting: FxHashSet<_> = Dfs::new(&graph, nodes[&Subject::Device]).iter(&graph).collect();
-        Effects(nodes.into_iter().filter(|(_, node)| acting.contains(node)).map(|(it, _)| it).collect())
+        Effects(
+            nodes.into_iter().filter(|(_, node)| acting.contains(node)).map(|(it, _)| it).collect(),
+        )
     }
 
     /// Whether evaluating the variable may have an effect.

@@ -19,8 +19,10 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::flow::{Class, Flow, Node, Part};
 use super::terms::{bind, vars};
-use crate::ir::{Con, Expr, FamilyId, Kind, Program, Var, deep};
+use crate::ir::{Con, Expr, FamilyId, Global, Kind, Program, Var, deep};
 use crate::machine::{Config, FIELDS};
+
+pub type Changes = FxHashMap<Global, Vec<Option<FamilyId>>>;
 
 /// One field of a constructor, in one class.
 type Field = (Class, Con, usize);
@@ -43,10 +45,16 @@ struct Evidence {
     escapes: usize,
 }
 
-/// Says whether anything changed.
-pub fn unbox_fields(program: &mut Program, config: &Config) -> bool {
+/// Gives, for each definition that changed, the new family if any at each constructor and case.
+pub fn unbox_fields(program: &mut Program, config: &Config) -> Changes {
     let flow = Flow::of(program);
-    let mut survey = Survey { flow: &flow, built: flow.built.iter(), contents: FxHashMap::default(), origins: FxHashMap::default(), fields: BTreeMap::new() };
+    let mut survey = Survey {
+        flow: &flow,
+        built: flow.built.iter(),
+        contents: FxHashMap::default(),
+        origins: FxHashMap::default(),
+        fields: BTreeMap::new(),
+    };
     program.reachable().into_iter().for_each(|global| survey.expr(&program[global].body));
 
     let mut layouts = FxHashMap::default();
@@ -57,7 +65,8 @@ pub fn unbox_fields(program: &mut Program, config: &Config) -> bool {
         let inner_class = flow.part_of(class, Part::Field(con, index)).unwrap_or(class);
         let table = &program.constructors;
         let (family, arity) = (table[con].family, table[con].arity - 1 + table[inner].arity);
-        let room = table.tag_limit() as usize + 4 * table[family].members.len() <= config.function_tag() as usize;
+        let room = table.tag_limit() as usize + 4 * table[family].members.len()
+            <= config.function_tag() as usize;
         if others.all(|&it| it == first)
             && evidence.matched > evidence.escapes
             && table[inner].arity > 0
@@ -72,9 +81,20 @@ pub fn unbox_fields(program: &mut Program, config: &Config) -> bool {
             layouts.insert(class, Layout::new(program, con, index, inner));
         }
     }
-    let mut change = Change { flow: &flow, built: flow.built.iter(), layouts: &layouts, fields: FxHashMap::default() };
-    program.for_each_body(|program, _, body| change.expr(program, body));
-    !layouts.is_empty()
+    let mut change = Change {
+        flow: &flow,
+        built: flow.built.iter(),
+        layouts: &layouts,
+        families: Vec::new(),
+        fields: FxHashMap::default(),
+    };
+    let mut changes = Changes::default();
+    program.for_each_body(|program, global, body| {
+        change.expr(program, body);
+        let families = std::mem::take(&mut change.families);
+        changes.extend(families.iter().any(Option::is_some).then_some((global, families)));
+    });
+    changes
 }
 
 struct Survey<'a> {
@@ -96,7 +116,11 @@ impl Survey<'_> {
             Kind::Con(con, _) => Content::Con(con),
             Kind::Var(var) => {
                 let same = self.origins.get(&var).map(|&field| Content::Same(field));
-                self.contents.get(&var).map(|&con| Content::Con(con)).or(same).unwrap_or(Content::Unknown)
+                self.contents
+                    .get(&var)
+                    .map(|&con| Content::Con(con))
+                    .or(same)
+                    .unwrap_or(Content::Unknown)
             }
             _ => Content::Unknown,
         }
@@ -131,7 +155,11 @@ impl Survey<'_> {
                         self.origins.insert(var, (class, alt.con, index));
                         // A selector thunk must stay one.
                         if alt.body.as_var() == Some(var) && case.alts.len() == 1 {
-                            self.fields.entry(self.origins[&var]).or_default().stored.push(Content::Unknown);
+                            self.fields
+                                .entry(self.origins[&var])
+                                .or_default()
+                                .stored
+                                .push(Content::Unknown);
                         }
                     }
                     self.contents.insert(case.binder, alt.con);
@@ -165,7 +193,9 @@ impl Layout {
         let table = &mut program.constructors;
         let old = table.family_of(con).clone();
         let member = |&it: &Con| match (&table[it], &table[inner]) {
-            (outer, inner) if it == con => (format!("{}@{}", outer.name, inner.name), outer.arity - 1 + inner.arity),
+            (outer, inner) if it == con => {
+                (format!("{}@{}", outer.name, inner.name), outer.arity - 1 + inner.arity)
+            }
             (other, _) => (other.name.clone(), other.arity),
         };
         let members: Vec<_> = old.members.iter().map(member).collect();
@@ -173,7 +203,8 @@ impl Layout {
     }
 
     fn counterpart(&self, program: &Program, con: Con) -> Con {
-        let position = program.constructors.family_of(self.con).members.iter().position(|&it| it == con);
+        let position =
+            program.constructors.family_of(self.con).members.iter().position(|&it| it == con);
         position.map_or(con, |position| program.constructors[self.family].members[position])
     }
 }
@@ -182,18 +213,25 @@ struct Change<'a> {
     flow: &'a Flow,
     built: std::slice::Iter<'a, Node>,
     layouts: &'a FxHashMap<Class, Layout>,
+    families: Vec<Option<FamilyId>>,
     /// The fields of each variable whose constructor is known.
     fields: FxHashMap<Var, Vec<Expr>>,
 }
 
-impl Change<'_> {
+impl<'a> Change<'a> {
+    fn layout(&mut self, class: Option<Class>) -> Option<&'a Layout> {
+        let layout = class.and_then(|class| self.layouts.get(&class));
+        self.families.push(layout.map(|it| it.family));
+        layout
+    }
+
     fn expr(&mut self, program: &mut Program, expr: &mut Expr) {
         let site = expr.site;
         deep(|| match &mut expr.kind {
             Kind::Con(con, args) => {
                 let class = self.flow.class(*self.built.next().expect("the walks agree"));
                 args.iter_mut().for_each(|arg| self.expr(program, arg));
-                let Some(layout) = self.layouts.get(&class) else { return };
+                let Some(layout) = self.layout(Some(class)) else { return };
                 if *con == layout.con {
                     let fields = match args.remove(layout.index).kind {
                         Kind::Con(_, fields) => fields,
@@ -211,7 +249,7 @@ impl Change<'_> {
             }
             Kind::Case(case) => {
                 self.expr(program, &mut case.scrutinee);
-                let layout = self.flow.class_of(case.binder).and_then(|class| self.layouts.get(&class));
+                let layout = self.layout(self.flow.class_of(case.binder));
                 for alt in &mut case.alts {
                     self.fields.insert(case.binder, vars(&alt.fields, site));
                     let Some(layout) = layout.filter(|it| it.con == alt.con) else {
@@ -224,7 +262,11 @@ impl Change<'_> {
                     let fields: Vec<_> = (0..arity).map(|_| program.namesake(boxed)).collect();
                     self.fields.insert(boxed, vars(&fields, site));
                     self.expr(program, &mut alt.body);
-                    alt.body = bind(boxed, Kind::Con(layout.inner, vars(&fields, site)).at(site), alt.body.take());
+                    alt.body = bind(
+                        boxed,
+                        Kind::Con(layout.inner, vars(&fields, site)).at(site),
+                        alt.body.take(),
+                    );
                     alt.fields.splice(layout.index..=layout.index, fields);
                     alt.con = layout.counterpart(program, alt.con);
                 }

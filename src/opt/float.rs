@@ -27,7 +27,11 @@ impl Optimiser<'_> {
 
     pub(super) fn float_definition(&mut self, global: Global) {
         let mut body = self.program[global].body.take();
-        let mut sinker = Sinker { fuel: SEARCHES * body.size(), optimiser: self };
+        let mut sinker = Sinker {
+            fuel: SEARCHES * body.size(),
+            copied: self.scaled(COPIED, global),
+            optimiser: self,
+        };
         body.rewrite(&mut |expr| {
             if let Kind::Let(var, bound, rest) = &mut expr.kind
                 && !sinker.optimiser.selectors.pins(bound)
@@ -43,12 +47,13 @@ impl Optimiser<'_> {
 struct Sinker<'s, 'p> {
     optimiser: &'s mut Optimiser<'p>,
     fuel: usize,
+    copied: usize,
 }
 
 impl Sinker<'_, '_> {
     /// Binds `var` as far into `expr` as it can go.
     fn sink(&mut self, var: Var, bound: Expr, expr: &mut Expr) {
-        let is_small = weight(&bound) <= COPIED * self.optimiser.inliner.growth / 100;
+        let is_small = weight(&bound) <= self.copied;
         match self.destinations(var, expr) {
             Some(mut places) if places.len() == 1 || is_small => {
                 let Some(last) = places.pop() else { return };

@@ -58,7 +58,8 @@ impl Flow {
             classes: UnionFind::new_empty(),
             parts: FxHashMap::default(),
         };
-        let mut builder = Builder { program, flow, labels: FxHashMap::default(), inspected: Vec::new() };
+        let mut builder =
+            Builder { program, flow, labels: FxHashMap::default(), inspected: Vec::new() };
         builder.node(Subject::Device);
         for global in program.reachable() {
             builder.bind(Subject::Result(global), &program[global].body);
@@ -105,7 +106,8 @@ impl<'a> Builder<'a> {
                 all if all == params.len() => Subject::Result(function),
                 more => Subject::Partial(function, more),
             };
-            let [param, next] = [Subject::Var(params[given]), next].map(|it| deep(|| self.node(it)));
+            let [param, next] =
+                [Subject::Var(params[given]), next].map(|it| deep(|| self.node(it)));
             let argument = self.part(node, Part::Argument);
             self.flow(argument, param);
             let result = self.part(node, Part::Result);
@@ -193,7 +195,8 @@ impl<'a> Builder<'a> {
     fn apply(&mut self, mut function: Node, args: &'a [Expr], into: Node) {
         for arg in args {
             self.wait(function, into);
-            let [argument, result] = [Part::Argument, Part::Result].map(|it| self.part(function, it));
+            let [argument, result] =
+                [Part::Argument, Part::Result].map(|it| self.part(function, it));
             self.expr(arg, argument);
             function = result;
         }

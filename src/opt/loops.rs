@@ -21,7 +21,9 @@ use super::terms::{bind_all, call, var, vars};
 use crate::ir::{Case, Expr, Global, Join, Kind, Program, Site, Var};
 
 /// The heaviest function that is copied.
-const HEAVIEST: usize = 48;
+const HEAVIEST: usize = 100;
+/// The weight that a copy may add.
+const ADDED: usize = 40;
 /// The most free variables that could fit the registers beside a loop's own.
 const MOST_CARRIED: usize = 5;
 
@@ -31,6 +33,9 @@ impl Optimiser<'_> {
         self.inliner.allowance = self.allowance();
         let repeated = repeated(self.program, &graph);
         for owner in graph.order().filter(|it| repeated.contains(it)) {
+            if self.scaled(ADDED, owner) == 0 {
+                continue;
+            }
             let mut body = self.program[owner].body.clone();
             let mut found = false;
             body.walk(&mut |expr| found |= self.awaited_loop(expr, &graph).is_some());
@@ -54,11 +59,9 @@ impl Optimiser<'_> {
     fn awaited_loop(&self, expr: &Expr, graph: &CallGraph) -> Option<Global> {
         let Kind::Case(case) = &expr.kind else { return None };
         let (callee, _) = self.program.as_saturated(&case.scrutinee)?;
-        let limit = (super::knob("LOOP", HEAVIEST) * self.inliner.growth / 100).min(self.inliner.allowance);
-        let body = &self.program[callee].body;
-        let mut loops = super::knob("NOLOOP", 1) == 1;
-        body.for_each_leaf(&mut |leaf| loops |= self.program.as_saturated(leaf).is_some_and(|(it, _)| it == callee));
-        (graph.group_of(callee).is_some() && loops && weight(body) <= limit).then_some(callee)
+        let is_light = || weight(&self.program[callee].body) <= self.scaled(HEAVIEST, callee);
+        (graph.group_of(callee).is_some() && self.inliner.allowance > 0 && is_light())
+            .then_some(callee)
     }
 
     fn inline_within(&mut self, owner: Global, body: &mut Expr, graph: &CallGraph) -> bool {
@@ -115,7 +118,11 @@ impl Optimiser<'_> {
         self.simplify_definition(copy);
 
         let added = weight(&self.program[copy].body).saturating_sub(weight(expr));
-        self.inliner.allowance = self.inliner.allowance.checked_sub(added).filter(|_| spill(&self.program[copy]) == 0)?;
+        if added > self.scaled(super::knob("LOOP", ADDED), owner) || spill(&self.program[copy]) > 0
+        {
+            return None;
+        }
+        self.inliner.allowance = self.inliner.allowance.saturating_sub(added);
         args.extend(vars(&carried, site));
         Some(call(copy, args, site))
     }
@@ -127,7 +134,9 @@ fn repeated(program: &Program, graph: &CallGraph) -> FxHashSet<Global> {
     for group in graph.groups.iter().rev() {
         if graph.is_recursive(group) || repeated.contains(&group[0]) {
             for &global in group {
-                program[global].body.walk(&mut |expr| repeated.extend(expr.as_call().map(|(it, _)| it)));
+                program[global]
+                    .body
+                    .walk(&mut |expr| repeated.extend(expr.as_call().map(|(it, _)| it)));
             }
         }
     }
@@ -165,13 +174,19 @@ fn share_branches(program: &mut Program, case: &mut Case, site: Site) -> Vec<Joi
 }
 
 /// Makes each join point a function, so that any case can move out of its definition.
-fn lift_joins(program: &mut Program, owner: Global, expr: &mut Expr, lifted: &mut FxHashMap<Var, (Global, Vec<Var>)>) {
+fn lift_joins(
+    program: &mut Program,
+    owner: Global,
+    expr: &mut Expr,
+    lifted: &mut FxHashMap<Var, (Global, Vec<Var>)>,
+) {
     if let Kind::Join(join) = &mut expr.kind {
         crate::ir::deep(|| lift_joins(program, owner, &mut join.body, lifted));
         let mut captured = join.body.free_vars();
         captured.retain(|it| !join.params.contains(it));
         // The first parameter keeps it from being a constant.
-        let (mut params, mut body) = ([&[program.fresh("unused")], &captured[..], &join.params].concat(), join.body.take());
+        let (mut params, mut body) =
+            ([&[program.fresh("unused")], &captured[..], &join.params].concat(), join.body.take());
         program.rename(&mut params, &mut body);
         let function = program.define(format!("{}.join", program[owner].name), params, body);
         lifted.insert(join.label, (function, captured));

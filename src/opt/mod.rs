@@ -5,6 +5,7 @@
 mod arguments;
 mod arity;
 mod calls;
+mod clones;
 mod cost;
 mod cps;
 mod demand;
@@ -26,10 +27,12 @@ mod unbox;
 
 pub use options::Options;
 
+use rustc_hash::FxHashSet;
+
 use self::selectors::Selectors;
 use self::simplify::Inliner;
 use self::specialise::{Copies, Goal};
-use crate::ir::Program;
+use crate::ir::{Global, Program};
 use crate::machine::Config;
 
 pub(crate) fn knob(name: &str, default: usize) -> usize {
@@ -67,15 +70,16 @@ pub fn optimise(program: &mut Program, options: &Options, config: &Config, obser
     }
     prune::prune(program);
     let growth = options.growth as usize;
-    let room = (config.templates as usize * cost::WEIGHT_OF_TEMPLATE)
+    let room = (config.templates as usize * knob("ROOM", 10 * cost::WEIGHT_OF_TEMPLATE) / 10)
         .min(4 * cost::program_weight(program) + 3000);
     let mut optimiser = Optimiser {
         selectors: Selectors::of(program),
+        generic: FxHashSet::default(),
         program,
         options,
         config,
         limit: room * growth / 100,
-        inliner: Inliner::new(growth),
+        inliner: Inliner::default(),
         copies: Copies::default(),
         signatures: String::new(),
     };
@@ -95,6 +99,8 @@ struct Optimiser<'p> {
     limit: usize,
     inliner: Inliner,
     selectors: Selectors,
+    /// Functions that are not worth any growth.
+    generic: FxHashSet<Global>,
     copies: Copies,
     signatures: String,
 }
@@ -102,7 +108,10 @@ struct Optimiser<'p> {
 impl Optimiser<'_> {
     fn run(&mut self, stage: &str) {
         match stage {
-            "lift" => return lift::lift_lambdas(self.program),
+            "lift" => {
+                lift::lift_lambdas(self.program);
+                return self.generic = calls::generic_functions(self.program);
+            }
             "simplify" => self.simplify(),
             "float" => self.float_inward(),
             "arity" => arity::raise_arities(self.program),
@@ -117,7 +126,8 @@ impl Optimiser<'_> {
                 self.remove_arguments();
             }
             "strictness" => {
-                self.signatures = strictness::call_by_value(self.program, self.options.cps).signatures(self.program)
+                self.signatures = strictness::call_by_value(self.program, self.options.cps)
+                    .signatures(self.program)
             }
             "cps" => cps::pass_continuations(self.program),
             // The simplifier would take the nested sums apart again.
@@ -144,7 +154,10 @@ impl Optimiser<'_> {
 
     fn unbox_fields(&mut self) {
         for _ in 0..ROUNDS {
-            if !fields::unbox_fields(self.program, self.config) {
+            let clones = clones::Clones::make(self.program);
+            let layouts = fields::unbox_fields(self.program, self.config);
+            clones.merge(self.program, &layouts);
+            if layouts.is_empty() {
                 break;
             }
             self.simplify();
@@ -154,6 +167,15 @@ impl Optimiser<'_> {
     fn remove_arguments(&mut self) {
         arguments::remove_arguments(self.program);
         self.copies.forget();
+    }
+
+    /// How much of a pass's usual threshold holds within `global`.
+    fn scaled(&self, threshold: usize, global: Global) -> usize {
+        if self.generic.contains(&global) {
+            0
+        } else {
+            threshold * self.options.growth as usize / 100
+        }
     }
 
     fn allowance(&self) -> usize {

@@ -79,17 +79,14 @@ struct Early<'a, F> {
 impl<F: Fn(&mut Program, &mut Expr, &mut Forced)> Rewrite for Early<'_, F> {
     fn strict_children(&mut self, expr: &mut Expr, places: &[(usize, bool)]) {
         let mut forced = Vec::new();
-        let callee = expr.as_call().map(|(callee, _)| callee);
+
         for &(index, returned) in places {
             let thunk = match &mut expr.kind {
                 Kind::Let(_, bound, _) => &mut **bound,
                 _ => &mut expr.arguments_mut()[index],
             };
             let is_thunk = !thunk.is_atom() && !self.program.is_value(thunk);
-            let first = callee
-                .filter(|&it| it != self.owner && crate::opt::knob("FIRST", 1) == 1)
-                .is_some_and(|it| self.program.first_matched(it) == Some(index));
-            if is_thunk && !first && !(returned && self.may_loop(thunk)) {
+            if is_thunk && !(returned && self.may_loop(thunk)) {
                 (self.take)(self.program, thunk, &mut forced);
             }
         }

@@ -21,6 +21,9 @@ impl Optimiser<'_> {
         let graph = CallGraph::new(self.program);
         let strictness = Strictness::of(self.program, &graph);
         for function in graph.order().filter(|it| graph.breakers.contains(it)) {
+            if self.generic.contains(&function) {
+                continue;
+            }
             let mut worker = function;
             let params = self.program[function].params.clone();
             // From the last, so that the others keep their positions in each new worker.

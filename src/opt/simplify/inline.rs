@@ -8,7 +8,7 @@ use crate::opt::cost::weight;
 /// A body of this weight is no larger than a call.
 const TINY: usize = 5;
 /// The weight that inlining may add where it saves a return, a thunk or a test.
-const WORTHWHILE: usize = 36;
+pub const WORTHWHILE: usize = 36;
 /// Heavier bodies are never inlined, so that a chain of calls is not copied again at every link.
 const HEAVIEST: usize = 400;
 
@@ -36,8 +36,8 @@ pub struct Inliner {
     failing: rustc_hash::FxHashSet<Global>,
     /// The definitions named in just one place, which can move there, and where that is.
     pub sole_user: FxHashMap<Global, Global>,
-    /// The percentage of the usual threshold.
-    pub growth: usize,
+    /// The weight that one call may add to this definition.
+    pub threshold: usize,
     /// The weight that the whole program may still gain.
     pub allowance: usize,
     /// The weight that may still be copied into this definition. An untyped program can unfold
@@ -46,10 +46,6 @@ pub struct Inliner {
 }
 
 impl Inliner {
-    pub fn new(growth: usize) -> Inliner {
-        Inliner { growth, ..Inliner::default() }
-    }
-
     pub fn withdraw(&mut self, global: Global) {
         self.guides.remove(&global);
     }
@@ -111,8 +107,7 @@ impl Inliner {
         let added = guide.weight.saturating_sub(discount + TINY);
         let gains = (awaited || discount > 0 || args.contains(&Argument::Thunk))
             && !self.always_fails(function);
-        let limit =
-            if gains { crate::opt::knob("WORTH", WORTHWHILE) * self.growth / 100 } else { 0 };
+        let limit = if gains { self.threshold } else { 0 };
         let taken = added <= limit.min(self.allowance) && guide.weight < self.fuel;
         if taken {
             self.allowance -= added;

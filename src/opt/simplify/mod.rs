@@ -31,6 +31,7 @@ use self::occurrences::Occurrences;
 pub use self::occurrences::retain;
 use super::Optimiser;
 use super::calls::CallGraph;
+use super::cost::weight;
 use super::terms::{apply, bind, var};
 use crate::ir::{Con, Expr, Global, Join, Kind, Site, Var, deep};
 
@@ -55,6 +56,7 @@ impl Optimiser<'_> {
 
     pub(super) fn simplify_definition(&mut self, global: Global) {
         let mut body = self.program[global].body.take();
+        self.inliner.threshold = self.scaled(super::knob("WORTH", inline::WORTHWHILE), global);
         self.inliner.fuel = 1000 + 8 * body.size();
         let mut uses = Occurrences::default();
         uses.count(&mut body);
@@ -87,6 +89,8 @@ enum Known {
     PendingJoin(Vec<Var>, Expr),
     /// A simplified join point that is no larger than a jump.
     TinyJoin(Vec<Var>, Expr),
+    /// A small simplified join point that starts by testing the parameter at this index.
+    TestingJoin(Vec<Var>, Expr, usize),
 }
 
 /// A binding that will enclose the expression being simplified.
@@ -333,14 +337,25 @@ impl Simplifier<'_, '_> {
         if is_tiny(&body) {
             self.known.insert(label, Known::TinyJoin(params, body));
         } else {
+            if let Some(index) = tested_first(&body, &params)
+                && weight(&body) <= self.optimiser.inliner.threshold / 3
+            {
+                self.known.insert(label, Known::TestingJoin(params.clone(), body.clone(), index));
+            }
             self.around.push(Binding::Join(label, params, body));
         }
     }
 
     fn jump(&mut self, label: Var, args: Vec<Expr>, site: Site, context: &mut Context) -> Step {
+        let decides = match self.known.get(&label) {
+            Some(Known::TestingJoin(.., index)) => self.classify(&args[*index]) == Argument::Value,
+            _ => true,
+        };
         let (params, body) = match self.known.get_mut(&label) {
             Some(Known::PendingJoin(params, body)) => (std::mem::take(params), body.take()),
-            Some(Known::TinyJoin(params, body)) => {
+            Some(Known::TinyJoin(params, body) | Known::TestingJoin(params, body, _))
+                if decides =>
+            {
                 let (mut params, mut body) = (params.clone(), body.clone());
                 self.optimiser.program.rename(&mut params, &mut body);
                 self.uses.count(&mut body);
@@ -365,6 +380,15 @@ fn push_arguments(context: &mut Context, mut args: Vec<Expr>, site: Site) {
         args.extend(later);
     }
     context.push(Frame::Apply { args, site });
+}
+
+/// The parameter whose value alone decides the first branch of `body`.
+fn tested_first(body: &Expr, params: &[Var]) -> Option<usize> {
+    let Kind::Case(case) = &body.kind else { return None };
+    let [subject] = case.scrutinee.free_vars()[..] else { return None };
+    let is_test =
+        !case.alts.is_empty() && matches!(case.scrutinee.kind, Kind::Var(_) | Kind::Prim(..));
+    params.iter().position(|&param| is_test && param == subject)
 }
 
 /// Whether copying `expr` costs no more than jumping to it.

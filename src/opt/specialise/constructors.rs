@@ -31,7 +31,9 @@ impl Specialiser<'_, '_> {
             match &arg.kind {
                 Kind::Con(con, fields) if usage.matched && !usage.accumulates => {
                     let outermost = || Pattern::Con(*con, vec![Pattern::Hole; fields.len()]);
-                    self.list(arg, LONGEST).filter(|_| !profile.obstructs).or((self.goal == Goal::Constructors && !profile.obstructs).then(outermost))
+                    self.list(arg, LONGEST)
+                        .filter(|_| !profile.obstructs && !usage.lengthens)
+                        .or((self.goal == Goal::Constructors && !profile.obstructs).then(outermost))
                 }
                 _ => None,
             }

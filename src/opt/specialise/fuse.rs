@@ -29,7 +29,10 @@ impl Specialiser<'_, '_> {
             let (profile, definition) = (&self.profiles[consumer], &program[consumer]);
             let usage = profile.params[index];
             let is_first = program.first_matched(consumer) == Some(index);
-            let may_peel = self.peel && self.depth == 0 && self.profiles[producer].group < self.owner && crate::opt::knob("OBS", 1) == 1;
+            let may_peel = self.peel
+                && self.under_way.is_empty()
+                && self.profiles[producer].group < self.owner
+                && crate::opt::knob("OBS", 1) == 1;
             let fuses = profile.recursive
                 && !usage.accumulates
                 && !(usage.matched && self.profiles[producer].obstructs && !may_peel)
@@ -46,7 +49,9 @@ impl Specialiser<'_, '_> {
         let program = &mut *self.optimiser.program;
         let (consumer, args) = program.as_saturated(expr)?;
         let index = program.first_matched(consumer)?;
-        if !matches!(args[index].kind, Kind::Case(_) | Kind::Let(..) | Kind::Join(_)) || crate::opt::knob("ENTER", 1) == 0 {
+        if !matches!(args[index].kind, Kind::Case(_) | Kind::Let(..) | Kind::Join(_))
+            || crate::opt::knob("ENTER", 1) == 0
+        {
             return None;
         }
         let mut named = Vec::new();

@@ -25,8 +25,7 @@ use crate::ir::{Expr, Global, Kind, deep};
 const MOST_PARTS: usize = 16;
 /// The most copies that may be under way at once.
 const DEEPEST: usize = 24;
-/// The heaviest copy.
-const HEAVIEST: usize = 1000;
+
 /// A copy that ties no loop is kept only if it is this light.
 const PEELED: usize = 24;
 const LONGEST_NAME: usize = 48;
@@ -37,6 +36,17 @@ pub enum Goal {
     Functions,
     Fusion,
     Constructors,
+}
+
+impl Goal {
+    /// The heaviest copy. What it saves is the same at any size.
+    fn heaviest(self) -> usize {
+        match self {
+            Goal::Functions => 1000,
+            Goal::Fusion => super::knob("HF", 150),
+            Goal::Constructors => super::knob("HC", 100),
+        }
+    }
 }
 
 /// A function and the shapes of its arguments, of which there are at least as many as parameters.
@@ -74,12 +84,22 @@ impl Optimiser<'_> {
         }
         let fuel = 4 * self.inliner.allowance;
         let shapes = Shapes::default();
-        let mut specialiser =
-            Specialiser { optimiser: self, goal, peel, owner: 0, profiles, shapes, depth: 0, fuel, changes: 0 };
+        let mut specialiser = Specialiser {
+            optimiser: self,
+            goal,
+            peel,
+            owner: 0,
+            profiles,
+            shapes,
+            under_way: Vec::new(),
+            knots: 0,
+            fuel,
+            changes: 0,
+        };
         for global in graph.order() {
- specialiser.owner = specialiser.profiles[global].group;
- specialiser.definition(global);
- }
+            specialiser.owner = specialiser.profiles[global].group;
+            specialiser.definition(global);
+        }
         specialiser.changes > 0
     }
 }
@@ -92,7 +112,10 @@ struct Specialiser<'s, 'p> {
     owner: usize,
     profiles: Profiles,
     shapes: Shapes,
-    depth: usize,
+    /// The copies whose calls are being specialised.
+    under_way: Vec<Global>,
+    /// How many calls have gone back to one of those.
+    knots: usize,
     /// The weight of copies that may still be tried.
     fuel: usize,
     /// How many calls have gone to copies.
@@ -172,6 +195,7 @@ impl Specialiser<'_, '_> {
 
     fn copy_for(&mut self, key: Key, goal: Goal) -> Option<(Key, Global)> {
         if let Some(&copy) = self.optimiser.copies.table.get(&key) {
+            self.knots += usize::from(self.under_way.contains(&copy?));
             return Some((key, copy?));
         }
         let mut sources = vec![key.function];
@@ -179,13 +203,16 @@ impl Specialiser<'_, '_> {
         let parts_of = |it| self.optimiser.copies.parts.get(it).copied().unwrap_or(1);
         let parts = sources.iter().map(parts_of).sum::<usize>().max(parts_of(&key.function) + 1);
         let weight = weight(&self.optimiser.program[key.function].body);
-        if parts > MOST_PARTS || self.depth == DEEPEST || weight > HEAVIEST.min(self.fuel) {
+        let heaviest = |&it: &Global| self.optimiser.scaled(goal.heaviest(), it);
+        let heaviest = sources.iter().map(heaviest).min().unwrap_or(0);
+        if parts > MOST_PARTS || self.under_way.len() == DEEPEST || weight > heaviest.min(self.fuel)
+        {
             return None;
         }
         let copy = self.draft(&key, &sources, goal);
         self.optimiser.copies.parts.insert(copy, parts);
         self.optimiser.copies.table.insert(key.clone(), Some(copy));
-        if self.finish(copy, &sources, goal) {
+        if self.finish(copy, &sources, goal, key.args.iter().any(Pattern::is_list)) {
             return Some((key, copy));
         }
         self.optimiser.copies.table.insert(key, None);
@@ -233,19 +260,20 @@ impl Specialiser<'_, '_> {
     }
 
     /// Specialises the calls within a new copy, and says whether to keep it.
-    fn finish(&mut self, copy: Global, sources: &[Global], goal: Goal) -> bool {
+    fn finish(&mut self, copy: Global, sources: &[Global], goal: Goal, unrolls: bool) -> bool {
         let program = &*self.optimiser.program;
         let weight = weight(&program[copy].body);
         self.fuel = self.fuel.saturating_sub(weight + 1);
         let tolerated = if goal == Goal::Functions {
             super::knob("SF", 2)
         } else if goal == Goal::Fusion {
-            super::knob("SU", 0)
+            super::knob("SU", 1)
         } else {
             0
         };
         let spilt = sources.iter().map(|&it| spill(&program[it])).max().unwrap_or(0);
-        if weight > self.optimiser.inliner.allowance || spill(&program[copy]) > spilt.max(tolerated)
+        if weight > self.optimiser.inliner.allowance.min(goal.heaviest())
+            || spill(&program[copy]) > spilt.max(tolerated)
         {
             return false;
         }
@@ -256,13 +284,15 @@ impl Specialiser<'_, '_> {
         self.profiles.add(program, &[copy], group, recursive);
         self.optimiser.inliner.allowance -= weight;
 
-        let changes = self.changes;
-        self.depth += 1;
+        let (changes, knots) = (self.changes, self.knots);
+        self.under_way.push(copy);
         self.definition(copy);
-        self.depth -= 1;
-        let pays = goal == Goal::Functions
-            || self.changes > changes
-            || (!loops_on && weight <= super::knob("PEEL", PEELED));
+        self.under_way.pop();
+        let pays = match goal {
+            Goal::Functions => true,
+            Goal::Constructors if !unrolls => self.knots > knots,
+            _ => self.changes > changes,
+        } || (!loops_on && weight <= super::knob("PEEL", PEELED));
         if !pays {
             self.optimiser.inliner.allowance += weight;
         }

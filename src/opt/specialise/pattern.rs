@@ -73,6 +73,14 @@ impl Pattern {
         }
     }
 
+    /// Whether this is a whole list.
+    pub fn is_list(&self) -> bool {
+        match self {
+            Pattern::Con(Con::CONS, fields) => fields[1].is_list(),
+            other => matches!(other, Pattern::Con(Con::NIL, _)),
+        }
+    }
+
     pub fn for_each_global(&self, visit: &mut impl FnMut(Global)) {
         match self {
             Pattern::Con(_, fields) => fields.iter().for_each(|it| it.for_each_global(visit)),

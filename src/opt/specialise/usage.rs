@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashMap;
 
-use crate::ir::{Expr, Global, Kind, Prim, Program, Var};
+use crate::ir::{Con, Expr, Global, Kind, Prim, Program, Var};
 
 #[derive(Clone, Copy, Default, PartialEq)]
 pub struct Usage {
@@ -14,6 +14,8 @@ pub struct Usage {
     pub addresses: bool,
     /// A recursive call passes something larger in its place, so copies would never end.
     pub accumulates: bool,
+    /// A recursive call passes a new cell in front of an unknown list, so unrolling would not end.
+    pub lengthens: bool,
 }
 
 #[derive(Clone, Default, PartialEq)]
@@ -57,10 +59,18 @@ impl Profiles {
             profile: self[function].clone(),
             params: definition.params.iter().copied().zip(0..).collect(),
             lets: FxHashMap::default(),
+            patterns: Vec::new(),
+            lengthened: Vec::new(),
         };
         definition.body.walk(&mut |expr| survey.visit(expr));
-        let profile = survey.profile;
-        self.0.insert(function, profile.clone()) != Some(profile)
+        let Survey { profile, lengthened, .. } = survey;
+        let mut changed = self.0.insert(function, profile.clone()) != Some(profile);
+        for (callee, index) in lengthened {
+            self.0.entry(callee).and_modify(|it| {
+                changed |= !std::mem::replace(&mut it.params[index].lengthens, true)
+            });
+        }
+        changed
     }
 }
 
@@ -72,6 +82,8 @@ struct Survey<'a> {
     /// The position of each parameter, and of each binder that names one's value.
     params: FxHashMap<Var, usize>,
     lets: FxHashMap<Var, &'a Expr>,
+    patterns: Vec<&'a [Var]>,
+    lengthened: Vec<(Global, usize)>,
 }
 
 impl<'a> Survey<'a> {
@@ -83,6 +95,7 @@ impl<'a> Survey<'a> {
         match &expr.kind {
             Kind::Let(name, bound, _) => _ = self.lets.insert(*name, bound),
             Kind::Case(case) => {
+                self.patterns.extend(case.alts.iter().map(|alt| &alt.fields[..]));
                 self.params
                     .extend(self.position(&case.scrutinee).map(|index| (case.binder, index)));
                 self.note(
@@ -106,6 +119,9 @@ impl<'a> Survey<'a> {
         for (index, (arg, &usage)) in args.iter().zip(&profile.params).enumerate() {
             self.note(arg, usage);
             let built = self.definition(arg);
+            if profile.group == self.profile.group && self.is_new_cell(built) {
+                self.lengthened.push((callee, index));
+            }
             let is_closure = self.program.as_partial(built).is_some();
             if built.is_atom()
                 || profile.group != self.profile.group
@@ -123,6 +139,15 @@ impl<'a> Survey<'a> {
         }
     }
 
+    fn is_new_cell(&self, expr: &'a Expr) -> bool {
+        let Kind::Con(Con::CONS, fields) = &expr.kind else { return false };
+        let is_rebuilt = |pattern: &&[Var]| {
+            pattern.iter().map(|&it| Some(it)).eq(fields.iter().map(Expr::as_var))
+        };
+        !matches!(self.definition(&fields[1]).kind, Kind::Con(..))
+            && !self.patterns.iter().any(is_rebuilt)
+    }
+
     fn definition(&self, expr: &'a Expr) -> &'a Expr {
         expr.as_var().and_then(|name| self.lets.get(&name).copied()).unwrap_or(expr)
     }
@@ -133,6 +158,7 @@ impl<'a> Survey<'a> {
             known.applied |= usage.applied;
             known.matched |= usage.matched;
             known.addresses |= usage.addresses;
+            known.lengthens |= usage.lengthens;
             known.accumulates |= usage.accumulates;
         }
         if usage.matched
