@@ -4,16 +4,26 @@
 use rustc_hash::FxHashMap;
 
 use super::cost::weight;
-use super::fields::Changes;
+
 use crate::ir::{Expr, Global, Kind, Program};
 
 const HEAVIEST: usize = 24;
 
-/// Each copy, and its original.
-pub struct Clones(Vec<(Global, Global)>);
+/// For each definition that a pass changed, what it put at each place where it might have.
+pub type Changes = FxHashMap<Global, Vec<Option<u32>>>;
 
-impl Clones {
-    pub fn make(program: &mut Program) -> Clones {
+/// Runs a pass on the program with copies, and says whether it changed anything.
+pub fn with_clones(program: &mut Program, pass: impl FnOnce(&mut Program) -> Changes) -> bool {
+let clones = Clones::make(program);
+let changes = pass(program);
+clones.merge(program, &changes);
+!changes.is_empty()
+}
+
+/// Each copy, and its original.
+struct Clones(Vec<(Global, Global)>);
+
+impl Clones { fn make(program: &mut Program) -> Clones {
         let mut small = program.reachable();
         small.retain(|&global| {
             let mut is_leaf = program.arity(global) > 0 && global != program.compare;
@@ -37,7 +47,7 @@ impl Clones {
         Clones(clones)
     }
 
-    pub fn merge(self, program: &mut Program, changes: &Changes) {
+    fn merge(self, program: &mut Program, changes: &Changes) {
         let mut first = FxHashMap::default();
         let mut merged = FxHashMap::default();
         for (clone, original) in self.0 {

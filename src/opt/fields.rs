@@ -17,12 +17,11 @@ use std::collections::BTreeMap;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::clones::Changes;
 use super::flow::{Class, Flow, Node, Part};
 use super::terms::{bind, vars};
-use crate::ir::{Con, Expr, FamilyId, Global, Kind, Program, Var, deep};
+use crate::ir::{Con, Expr, FamilyId, Kind, Program, Var, deep};
 use crate::machine::{Config, FIELDS};
-
-pub type Changes = FxHashMap<Global, Vec<Option<FamilyId>>>;
 
 /// One field of a constructor, in one class.
 type Field = (Class, Con, usize);
@@ -45,7 +44,6 @@ struct Evidence {
     escapes: usize,
 }
 
-/// Gives, for each definition that changed, the new family if any at each constructor and case.
 pub fn unbox_fields(program: &mut Program, config: &Config) -> Changes {
     let flow = Flow::of(program);
     let mut survey = Survey {
@@ -99,7 +97,7 @@ pub fn unbox_fields(program: &mut Program, config: &Config) -> Changes {
 
 struct Survey<'a> {
     flow: &'a Flow,
-    built: std::slice::Iter<'a, Node>,
+    built: std::slice::Iter<'a, (Node, Con)>,
     contents: FxHashMap<Var, Con>,
     /// The field that each variable was read from.
     origins: FxHashMap<Var, Field>,
@@ -130,7 +128,7 @@ impl Survey<'_> {
         deep(|| match &expr.kind {
             Kind::Var(_) => self.evidence(expr).into_iter().for_each(|it| it.escapes += 1),
             Kind::Con(con, args) => {
-                let class = self.flow.class(*self.built.next().expect("the walks agree"));
+                let class = self.flow.class(self.built.next().expect("the walks agree").0);
                 for (index, arg) in args.iter().enumerate() {
                     let (field, content) = ((class, *con, index), self.content(arg));
                     self.fields.entry(field).or_default().stored.push(content);
@@ -211,9 +209,9 @@ impl Layout {
 
 struct Change<'a> {
     flow: &'a Flow,
-    built: std::slice::Iter<'a, Node>,
+    built: std::slice::Iter<'a, (Node, Con)>,
     layouts: &'a FxHashMap<Class, Layout>,
-    families: Vec<Option<FamilyId>>,
+    families: Vec<Option<u32>>,
     /// The fields of each variable whose constructor is known.
     fields: FxHashMap<Var, Vec<Expr>>,
 }
@@ -221,7 +219,7 @@ struct Change<'a> {
 impl<'a> Change<'a> {
     fn layout(&mut self, class: Option<Class>) -> Option<&'a Layout> {
         let layout = class.and_then(|class| self.layouts.get(&class));
-        self.families.push(layout.map(|it| it.family));
+        self.families.push(layout.map(|it| it.family.0));
         layout
     }
 
@@ -229,7 +227,7 @@ impl<'a> Change<'a> {
         let site = expr.site;
         deep(|| match &mut expr.kind {
             Kind::Con(con, args) => {
-                let class = self.flow.class(*self.built.next().expect("the walks agree"));
+                let class = self.flow.class(self.built.next().expect("the walks agree").0);
                 args.iter_mut().for_each(|arg| self.expr(program, arg));
                 let Some(layout) = self.layout(Some(class)) else { return };
                 if *con == layout.con {

@@ -41,7 +41,9 @@ pub struct Flow {
     pub graph: DiGraph<(), ()>,
     pub nodes: FxHashMap<Subject, Node>,
     /// The node of each constructor expression, in the order of a walk over the reachable code.
-    pub built: Vec<Node>,
+    pub built: Vec<(Node, Con)>,
+/// The classes that may hold something besides those: a number, a function, or a slot.
+pub mixed: FxHashSet<Class>,
     /// The classes whose layout generic code may see, through `Tag`, `Slot` or a comparison.
     pub inspected: FxHashSet<Class>,
     classes: UnionFind<Class>,
@@ -55,17 +57,17 @@ impl Flow {
             nodes: FxHashMap::default(),
             built: Vec::new(),
             inspected: FxHashSet::default(),
+mixed: FxHashSet::default(),
             classes: UnionFind::new_empty(),
             parts: FxHashMap::default(),
         };
         let mut builder =
-            Builder { program, flow, labels: FxHashMap::default(), inspected: Vec::new() };
+            Builder { program, flow, labels: FxHashMap::default(), inspected: Vec::new(), mixed: Vec::new(), foreign: Vec::new() };
         builder.node(Subject::Device);
         for global in program.reachable() {
             builder.bind(Subject::Result(global), &program[global].body);
         }
-        builder.close_inspected();
-        builder.flow
+        builder.finish()
     }
 
     pub fn class(&self, node: Node) -> Class {
@@ -76,7 +78,16 @@ impl Flow {
         self.nodes.get(&Subject::Var(var)).map(|&node| self.class(node))
     }
 
-    pub fn part_of(&self, class: Class, part: Part) -> Option<Class> {
+    /// The classes of these nodes, and of whatever is within them.
+fn closure(&self, mut nodes: Vec<Node>) -> FxHashSet<Class> {
+let mut classes = FxHashSet::default();
+while let Some(class) = nodes.pop().map(|node| self.class(node)) {
+if classes.insert(class) { nodes.extend(self.parts.get(&class).into_iter().flat_map(BTreeMap::values)); }
+}
+classes
+}
+
+pub fn part_of(&self, class: Class, part: Part) -> Option<Class> {
         Some(self.class(*self.parts.get(&class)?.get(&part)?))
     }
 }
@@ -86,6 +97,9 @@ struct Builder<'a> {
     flow: Flow,
     labels: FxHashMap<Var, &'a [Var]>,
     inspected: Vec<Node>,
+mixed: Vec<Node>,
+/// Nodes that get values from outside of this graph.
+foreign: Vec<Node>,
 }
 
 impl<'a> Builder<'a> {
@@ -101,8 +115,8 @@ impl<'a> Builder<'a> {
         let node = self.fresh();
         self.flow.nodes.insert(subject, node);
         if let Subject::Partial(function, given) = subject {
-            let params = &self.program[function].params;
-            let next = match given + 1 {
+            self.mixed.push(node);
+let params = &self.program[function].params; let next = match given + 1 {
                 all if all == params.len() => Subject::Result(function),
                 more => Subject::Partial(function, more),
             };
@@ -130,20 +144,22 @@ impl<'a> Builder<'a> {
         node
     }
 
-    /// Whatever is within an inspected value is inspected too, and may be any field at all.
-    fn close_inspected(&mut self) {
+    fn finish(mut self) -> Flow {
         let any = self.node(Subject::AnyField);
-        while let Some(node) = self.inspected.pop() {
-            let class = self.flow.class(node);
-            if self.flow.inspected.insert(class) {
-                for (part, node) in self.flow.parts.get(&class).cloned().unwrap_or_default() {
-                    self.inspected.push(node);
-                    if let Part::Field(..) = part {
-                        self.wait(any, node);
-                    }
-                }
-            }
+        for &param in &self.program[self.program.compare].params {
+            let node = self.node(Subject::Var(param));
+            self.foreign.push(node);
         }
+        let Builder { mut flow, mut inspected, mixed, foreign, .. } = self;
+        inspected.extend(&foreign);
+        flow.inspected = flow.closure(inspected);
+        flow.mixed = flow.closure(foreign);
+        for parts in flow.mixed.iter().filter_map(|class| flow.parts.get(class)) {
+            flow.graph.extend_with_edges(parts.values().map(|&part| (any, part)));
+        }
+        let classes = &flow.classes;
+        flow.mixed.extend(mixed.into_iter().map(|node| classes.find(node.index())));
+        flow
     }
 
     /// Evaluating `to` evaluates `from`.
@@ -229,7 +245,7 @@ impl<'a> Builder<'a> {
                 self.apply(function, args, into);
             }
             Kind::Con(con, fields) => {
-                self.flow.built.push(into);
+                self.flow.built.push((into, *con));
                 for (index, field) in fields.iter().enumerate() {
                     let node = self.part(into, Part::Field(*con, index));
                     self.expr(field, node);
@@ -264,7 +280,8 @@ impl<'a> Builder<'a> {
                 self.expr(&join.scope, into);
             }
             Kind::Jump(label, args) => self.pass(self.labels[label], args),
-            Kind::Global(_) | Kind::Int(_) | Kind::Char(_) | Kind::Lam(..) | Kind::Fail(_) => {}
+            Kind::Int(_) | Kind::Char(_) => self.mixed.push(into),
+Kind::Global(_) | Kind::Lam(..) | Kind::Fail(_) => {}
         })
     }
 
@@ -278,7 +295,8 @@ impl<'a> Builder<'a> {
             self.wait(node, into);
             self.inspected.extend((reads_fields || prim == Prim::Tag).then_some(node));
         }
-        self.inspected.extend(is_slot.then_some(into));
+        self.foreign.extend(is_slot.then_some(into));
+self.mixed.push(into);
         let source = match prim {
             Prim::Store if operands[0].kind == Kind::Int(MESSAGE_PORT) => return,
             Prim::Load | Prim::Store => Subject::Device,

@@ -6,6 +6,7 @@ mod arguments;
 mod arity;
 mod calls;
 mod clones;
+mod compare;
 mod cost;
 mod cps;
 mod demand;
@@ -29,6 +30,7 @@ pub use options::Options;
 
 use rustc_hash::FxHashSet;
 
+use self::clones::with_clones;
 use self::selectors::Selectors;
 use self::simplify::Inliner;
 use self::specialise::{Copies, Goal};
@@ -47,7 +49,8 @@ pub const STAGES: &[&str] = &[
     "arity",
     "arguments",
     "specialise",
-    "fuse",
+    "compare",
+"fuse",
     "unbox",
     "patterns",
     "fields",
@@ -118,7 +121,10 @@ impl Optimiser<'_> {
             "arguments" => self.remove_arguments(),
             "specialise" => self.specialise_fully(Goal::Functions),
             "fuse" => self.specialise_fully(Goal::Fusion),
-            "unbox" => self.unbox_arguments(),
+            "compare" => {
+with_clones(self.program, |program| compare::specialise_comparisons(program, &self.generic));
+}
+"unbox" => self.unbox_arguments(),
             "patterns" => self.specialise_fully(Goal::Constructors),
             "fields" => self.unbox_fields(),
             "loops" => {
@@ -154,12 +160,7 @@ impl Optimiser<'_> {
 
     fn unbox_fields(&mut self) {
         for _ in 0..ROUNDS {
-            let clones = clones::Clones::make(self.program);
-            let layouts = fields::unbox_fields(self.program, self.config);
-            clones.merge(self.program, &layouts);
-            if layouts.is_empty() {
-                break;
-            }
+            if !with_clones(self.program, |program| fields::unbox_fields(program, self.config)) { break; }
             self.simplify();
         }
     }

@@ -1,6 +1,6 @@
 //! Arithmetic at compile time, exactly as the core would do it.
 
-use crate::ir::{Con, Expr, Kind, Prim};
+use crate::ir::{Alt, Case, Con, Expr, Kind, Prim, Program, Site};
 use crate::machine::{Config, Overflow};
 
 /// The result of a primitive on literals, unless it would be a fault.
@@ -42,4 +42,33 @@ pub fn fold(prim: Prim, operands: &[Expr], config: &Config) -> Option<Kind> {
     let wrapped = config.wrap(exact as i64);
     (i128::from(wrapped) == exact || config.overflow == Overflow::Wrap)
         .then_some(Kind::Int(wrapped))
+}
+
+/// A quicker way to double an atom, or to divide it by a power of two.
+pub fn reduce(program: &mut Program, prim: Prim, operands: &[Expr], site: Site) -> Option<Kind> {
+    let (number, by) = match (prim, operands) {
+        (_, [number, Expr { kind: Kind::Int(by), .. }]) | (Prim::Mul, [Expr { kind: Kind::Int(by), .. }, number]) => (number, *by),
+        _ => return None,
+    };
+    let shift = by.checked_ilog2().filter(|shift| by == 1 << shift)?;
+    let with = |prim, left: &Expr, right: i64| Kind::Prim(prim, vec![left.clone(), Kind::Int(right).at(site)]).at(site);
+    let floor = |number: &Expr| match prim {
+        Prim::Div | Prim::Quot => with(Prim::ShiftRight, number, shift.into()),
+        _ => with(Prim::And, number, by - 1),
+    };
+    let raised = || floor(&with(Prim::Add, number, by - 1));
+    let negative = match prim {
+        Prim::Mul if by == 2 => return Some(Kind::Prim(Prim::Add, vec![number.clone(); 2])),
+        Prim::Div | Prim::Mod => return Some(floor(number).kind),
+        Prim::Quot => raised(),
+        Prim::Rem => with(Prim::Sub, &raised(), by - 1),
+        _ => return None,
+    };
+    let ways = [(Con::FALSE, floor(number)), (Con::TRUE, negative)];
+    Some(Kind::Case(Box::new(Case {
+        scrutinee: with(Prim::Lt, number, 0),
+        binder: program.fresh("negative"),
+        alts: ways.map(|(con, body)| Alt { con, fields: Vec::new(), body }).into(),
+        default: None,
+    })))
 }

@@ -3,7 +3,7 @@
 use std::ops::ControlFlow::Continue;
 
 use super::cases::Context;
-use super::fold::fold;
+use super::fold::{fold, reduce};
 use super::{Known, Simplifier, Step};
 use crate::ir::{Alt, Case, Con, Expr, Kind, Prim, Site};
 use crate::machine::FIELDS;
@@ -49,7 +49,8 @@ impl Simplifier<'_, '_> {
         }
         let folded = fold(prim, &operands, self.optimiser.config)
             .or_else(|| self.inspect(prim, &operands[0]))
-            .or_else(|| self.match_constructor(prim, &operands, site));
+            .or_else(|| self.match_constructor(prim, &operands, site))
+.or_else(|| reduce(self.optimiser.program, prim, &operands, site));
         if let Some(result) = folded {
             return Continue(result.at(site));
         }

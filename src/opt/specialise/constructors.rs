@@ -13,6 +13,7 @@
 //! A loop over a short list that is written out is unrolled in the same way.
 
 use super::pattern::Pattern;
+use super::usage::Usage;
 use super::{Goal, Key, Specialiser};
 use crate::ir::{Con, Expr, Global, Kind};
 
@@ -26,17 +27,17 @@ impl Specialiser<'_, '_> {
         args: &[Expr],
     ) -> Option<(Key, Global)> {
         let profile = &self.profiles[function];
-        let pattern = |(arg, usage): (&Expr, &super::usage::Usage)| {
-            let arg = self.shapes.view(arg);
-            match &arg.kind {
-                Kind::Con(con, fields) if usage.matched && !usage.accumulates => {
-                    let outermost = || Pattern::Con(*con, vec![Pattern::Hole; fields.len()]);
-                    self.list(arg, LONGEST)
-                        .filter(|_| !profile.obstructs && !usage.lengthens)
-                        .or((self.goal == Goal::Constructors && !profile.obstructs).then(outermost))
-                }
-                _ => None,
+        let is_unpacked = self.optimiser.copies.unpacked.contains(&function);
+        let pattern = |(arg, usage): (&Expr, &Usage)| {
+            let Kind::Con(con, fields) = &self.shapes.view(arg).kind else { return None };
+            if !usage.matched || usage.accumulates || profile.obstructs {
+                return None;
             }
+            // Going on into a list would peel off one cell after another.
+            let is_record = self.optimiser.program.constructors.family_of(*con).members.len() == 1;
+            let unpacks = self.goal == Goal::Constructors && (is_record || !is_unpacked);
+            let list = self.list(arg, LONGEST).filter(|_| !usage.lengthens && !is_unpacked);
+            list.or_else(|| unpacks.then(|| Pattern::Con(*con, vec![Pattern::Hole; fields.len()])))
         };
         let patterns: Vec<_> = args.iter().zip(&profile.params).map(pattern).collect();
         if !profile.recursive || patterns.iter().all(Option::is_none) {

@@ -11,7 +11,7 @@ mod fuse;
 mod pattern;
 mod usage;
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use self::pattern::{Pattern, Shapes};
 use self::usage::Profiles;
@@ -63,6 +63,8 @@ pub struct Copies {
     table: FxHashMap<Key, Option<Global>>,
     /// How many functions each copy combines.
     parts: FxHashMap<Global, usize>,
+/// The copies for constructor patterns.
+unpacked: FxHashSet<Global>,
 }
 
 impl Copies {
@@ -211,6 +213,7 @@ impl Specialiser<'_, '_> {
         }
         let copy = self.draft(&key, &sources, goal);
         self.optimiser.copies.parts.insert(copy, parts);
+if goal == Goal::Constructors && !key.args.iter().any(Pattern::is_list) { self.optimiser.copies.unpacked.insert(copy); }
         self.optimiser.copies.table.insert(key.clone(), Some(copy));
         if self.finish(copy, &sources, goal, key.args.iter().any(Pattern::is_list)) {
             return Some((key, copy));

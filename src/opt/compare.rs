@@ -1,0 +1,160 @@
+//! Comparisons of data whose type is known get code of their own, as a derived instance has, in
+//! place of the generic function that asks for tags and slots.
+//!
+//! ```text
+//! before a b c d = (a, b) < (c, d)
+//! ```
+//! becomes, once the new function is inlined,
+//! ```text
+//! before a b c d = if a == c then (if b == d then False else b < d) else a < c
+//! ```
+
+use std::cmp::Ordering;
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::clones::Changes;
+use super::flow::{Class, Flow, Part};
+use super::terms::{call, force, var, vars};
+use crate::ir::{Alt, Case, Con, Expr, FamilyId, Global, Kind, Prim, Program, Site, Var};
+
+/// The most types within one that get code, and the most constructors of each.
+const MOST_TYPES: usize = 4;
+const MOST_CONSTRUCTORS: usize = 6;
+
+/// Types that may refer to each other. Each has, for every field of every constructor, the index
+/// of that field's type if it is known.
+type Types = Vec<(FamilyId, Vec<Vec<Option<usize>>>)>;
+
+pub fn specialise_comparisons(program: &mut Program, generic: &FxHashSet<Global>) -> Changes {
+    let flow = Flow::of(program);
+    let mut families = FxHashMap::default();
+    for &(node, con) in &flow.built {
+        let family = Some(program.constructors[con].family);
+        let known = families.entry(flow.class(node)).or_insert(family);
+        *known = known.filter(|_| *known == family);
+    }
+    families.retain(|class, family| {
+        let family = family.map(|it| &program.constructors[it]);
+        !flow.mixed.contains(class) && family.is_some_and(|it| !it.open && it.members.len() <= MOST_CONSTRUCTORS)
+    });
+    let families = families.into_iter().filter_map(|(class, it)| Some((class, it?))).collect();
+
+    let mut derived = FxHashMap::default();
+    let mut changes = Changes::default();
+    program.for_each_body(|program, owner, body| {
+        let mut used = Vec::new();
+        body.rewrite(&mut |expr| {
+            let (Kind::Prim(prim, operands), site) = (&mut expr.kind, expr.site) else { return };
+            let mut classes = operands.iter().filter_map(|it| flow.class_of(it.as_var()?));
+            let types = classes.find_map(|class| types_of(program, &flow, &families, class));
+            let types = types.filter(|_| prim.is_comparison() && !generic.contains(&owner));
+            let function = types.map(|types| {
+                *derived.entry(types).or_insert_with_key(|types| derive(program, types, site))
+            });
+            used.push(function.map(|it| it.0));
+            if let Some(function) = function {
+                let order = program.fresh("order");
+                let test = Kind::Prim(*prim, vec![var(order, site), Kind::Int(0).at(site)]).at(site);
+                *expr = force(order, call(function, std::mem::take(operands), site), test);
+            }
+        });
+        changes.extend(used.iter().any(Option::is_some).then_some((owner, used)));
+    });
+    changes
+}
+
+fn types_of(program: &Program, flow: &Flow, families: &FxHashMap<Class, FamilyId>, root: Class) -> Option<Types> {
+    let mut classes = vec![root];
+    let mut types = Types::new();
+    while let Some(&class) = classes.get(types.len()) {
+        let family = *families.get(&class)?;
+        let mut field = |con, index| {
+            let class = flow.part_of(class, Part::Field(con, index)).filter(|it| families.contains_key(it))?;
+            if !classes.contains(&class) && classes.len() < MOST_TYPES {
+                classes.push(class);
+            }
+            classes.iter().position(|&it| it == class)
+        };
+        let table = &program.constructors;
+        let fields = |&con: &Con| (0..table[con].arity).map(|index| field(con, index)).collect();
+        types.push((family, table[family].members.iter().map(fields).collect()));
+    }
+    Some(types)
+}
+
+/// Defines for each type a function that gives -1, 0 or 1, and gives the first.
+fn derive(program: &mut Program, types: &Types, site: Site) -> Global {
+    let first = program.definitions.len();
+    let mut deriver = Deriver { program, first, site };
+    for (family, fields) in types {
+        deriver.define(*family, fields);
+    }
+    Global(first as u32)
+}
+
+struct Deriver<'a> {
+    program: &'a mut Program,
+    first: usize,
+    site: Site,
+}
+
+impl Deriver<'_> {
+    fn define(&mut self, family: FamilyId, fields: &[Vec<Option<usize>>]) {
+        let members = self.program.constructors[family].members.clone();
+        let [a, b] = ["a", "b"].map(|name| self.program.fresh(name));
+        let body = self.case(var(a, self.site), &members, |this, left, xs| {
+            this.case(var(b, this.site), &members, |this, right, ys| match left.cmp(&right) {
+                Ordering::Equal => this.fields(xs, ys, &fields[left]),
+                order => this.int(order),
+            })
+        });
+        let name = format!("compare.{}", self.program.constructors[members[members.len() - 1]].name);
+        self.program.define(name, vec![a, b], body);
+    }
+
+    fn int(&self, order: Ordering) -> Expr {
+        Kind::Int(order as i64).at(self.site)
+    }
+
+    /// `body` is given the position of a member, and its fields.
+    fn case(&mut self, scrutinee: Expr, members: &[Con], mut body: impl FnMut(&mut Self, usize, &[Var]) -> Expr) -> Expr {
+        let alt = |(position, &con): (usize, &Con)| {
+            let arity = self.program.constructors[con].arity;
+            let fields: Vec<_> = (0..arity).map(|_| self.program.fresh("x")).collect();
+            Alt { con, body: body(self, position, &fields), fields }
+        };
+        let alts = members.iter().enumerate().map(alt).collect();
+        let binder = self.program.fresh("value");
+        Kind::Case(Box::new(Case { scrutinee, binder, alts, default: None })).at(self.site)
+    }
+
+    fn choose(&mut self, prim: Prim, operands: Vec<Expr>, yes: Expr, no: Expr) -> Expr {
+        let mut ways = [no, yes];
+        let test = Kind::Prim(prim, operands).at(self.site);
+        self.case(test, &[Con::FALSE, Con::TRUE], |_, way, _| ways[way].take())
+    }
+
+    /// The first pair that differs decides. The last is compared by a tail call.
+    fn fields(&mut self, xs: &[Var], ys: &[Var], types: &[Option<usize>]) -> Expr {
+        let site = self.site;
+        let mut rest = self.int(Ordering::Equal);
+        for (index, known) in types.iter().enumerate().rev() {
+            let pair = || vars(&[xs[index], ys[index]], site);
+            let Some(known) = known else {
+                let order = self.choose(Prim::Lt, pair(), self.int(Ordering::Less), self.int(Ordering::Greater));
+                rest = self.choose(Prim::Eq, pair(), rest, order);
+                continue;
+            };
+            let compared = call(Global((self.first + known) as u32), pair(), site);
+            rest = if index + 1 == types.len() {
+                compared
+            } else {
+                let order = self.program.fresh("order");
+                let operands = vec![var(order, site), self.int(Ordering::Equal)];
+                force(order, compared, self.choose(Prim::Eq, operands, rest, var(order, site)))
+            };
+        }
+        rest
+    }
+}
