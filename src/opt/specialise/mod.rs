@@ -163,7 +163,7 @@ impl Specialiser<'_, '_> {
 
     fn calls(&mut self, expr: &mut Expr) {
         while self.call(expr).is_some() {}
-        if self.goal >= Goal::Fusion && self.enter_argument(expr).is_some() {
+        if self.goal >= Goal::Fusion && (match super::knob("ENTER", 1) { 2 => self.goal == Goal::Constructors, 3 => !self.peel, 4 => self.goal == Goal::Constructors || !self.under_way.is_empty(), _ => true }) && self.enter_argument(expr).is_some() {
             expr.for_each_leaf_mut(&mut |leaf| self.calls(leaf));
         }
     }

@@ -1,0 +1,38 @@
+//! Each pass has a program in `passes/`, and a snapshot of what it makes of it.
+
+use std::fs;
+
+use redgen::compile::{Options, stage};
+use redgen::machine::Config;
+use redgen::opt::STAGES;
+
+use crate::source;
+
+pub fn example(pass: &str) -> String {
+    fs::read_to_string(format!("{}/tests/opt/passes/{pass}.fl", env!("CARGO_MANIFEST_DIR"))).unwrap()
+}
+
+/// The text after a stage, without the code that prints the result.
+pub fn emit(text: &str, name: &str, options: Options) -> String {
+    let whole = stage(&source(text), &Config::default(), &options, name).unwrap();
+    let is_runtime = |part: &str| {
+        let name = part.trim_start_matches("-- ");
+        ["store", "compareData", "compareSlots", "compareNumbers", "slotsOf", "typeOf", "rankOf", "print"]
+            .iter()
+            .any(|prefix| name.starts_with(prefix))
+    };
+    let parts = whole.split_inclusive("\n\n").filter(|part| part.starts_with("--") || !is_runtime(part));
+    let lines = parts.flat_map(|part| part.split_inclusive('\n'));
+    lines.filter(|line| !(line.starts_with("--") && is_runtime(line))).collect()
+}
+
+#[test]
+fn each_pass_changes_its_example() {
+    for (&previous, &pass) in ["core"].iter().chain(STAGES).zip(STAGES) {
+        let [before, after] = [previous, pass].map(|it| emit(&example(pass), it, Options::default()));
+        assert_ne!(before, after, "{pass}");
+        insta::with_settings!({ snapshot_path => "passes", prepend_module_to_snapshot => false, omit_expression => true }, {
+            insta::assert_snapshot!(pass, after);
+        });
+    }
+}

@@ -1,0 +1,32 @@
+//! The profiler.
+
+use redgen::compile::Options;
+
+use crate::run;
+
+const TEXT: &str = "
+fib n = if n < 2 then n else fib (n - 1) + fib (n - 2)
+n <& m = if n > m then [] else n : (n + 1) <& m
+main = let xs = 1 <& 50 in fib 15 + sum xs + length xs";
+
+#[test]
+fn every_cycle_has_a_kind_and_the_hot_function_comes_first() {
+    let profile = run(TEXT, Options::default()).profile;
+    let kinds: u64 = profile.by_activity().iter().map(|(_, cycles)| cycles).sum();
+    assert_eq!(kinds, profile.total.cycles);
+    let functions = profile.by_function();
+    let (name, hottest) = functions[0];
+    assert_eq!((name, hottest.allocated), ("fib", 0));
+    assert!(hottest.cycles > profile.total.cycles * 3 / 4);
+    let (_, list) = functions.iter().find(|(name, _)| name.contains("<&")).unwrap();
+    assert!(list.allocated >= 49);
+}
+
+#[test]
+fn names_stay_text_in_a_flame_graph_that_is_the_same_each_time() {
+    let draw = || run(TEXT, Options::default()).profile.flame_graph("<b>&.fl").unwrap();
+    let svg = draw();
+    assert!(svg.contains("<title>fib (") && svg.contains("&lt;&amp;") && svg.contains("&lt;b&gt;&amp;.fl"));
+    assert!(!svg.contains("<&") && !svg.contains("<b>"));
+    assert_eq!(svg, draw());
+}
