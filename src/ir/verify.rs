@@ -13,9 +13,10 @@ pub struct Malformed {
 }
 
 impl Program {
-    /// Checks scoping, that binders are distinct, saturation, and that jumps are in tail position.
+    /// Checks scoping, that binders are distinct, saturation, and that jumps are in tail position,
+    /// in every definition that can run.
     pub fn verify(&self) -> Result<(), Malformed> {
-        self.globals().try_for_each(|global| {
+        self.reachable().into_iter().try_for_each(|global| {
             Verifier { program: self, bindings: FxHashMap::default(), regions: 0 }
                 .definition(global)
                 .map_err(|problem| Malformed { problem, definition: self.show(global) })
@@ -91,10 +92,7 @@ impl Verifier<'_> {
         deep(|| match &expr.kind {
             Kind::Var(var) if self.bindings.get(var) == Some(&Binding::Value) => Ok(()),
             Kind::Var(var) => self.blame(*var, "is not in scope"),
-            Kind::Global(global) => {
-                require((global.0 as usize) < self.program.definitions.len(), "unknown global")
-            }
-            Kind::Int(_) | Kind::Char(_) | Kind::Fail(_) => Ok(()),
+            Kind::Global(_) | Kind::Int(_) | Kind::Char(_) | Kind::Fail(_) => Ok(()),
             Kind::Con(con, fields) => self.arguments(fields, self.program.constructors[*con].arity),
             Kind::Prim(prim, operands) => self.arguments(operands, prim.arity()),
             Kind::App(head, args) => {

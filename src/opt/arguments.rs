@@ -35,7 +35,8 @@ struct Census<'a> {
     uses: FxHashMap<Var, usize>,
 }
 
-pub fn remove_arguments(program: &mut Program) {
+/// Says whether any went.
+pub fn remove_arguments(program: &mut Program) -> bool {
     let mut census = Census {
         program,
         owner: program.main,
@@ -71,7 +72,7 @@ pub fn remove_arguments(program: &mut Program) {
             definition.body = bind(param, value.at(definition.body.site), definition.body.take());
         }
         retain(&mut definition.params, &keep);
-        kept.insert(global, keep);
+        kept.extend(keep.contains(&false).then_some((global, keep)));
     }
     for global in live {
         program[global].body.rewrite(&mut |expr| {
@@ -86,6 +87,7 @@ pub fn remove_arguments(program: &mut Program) {
             }
         });
     }
+    !kept.is_empty()
 }
 
 impl Census<'_> {

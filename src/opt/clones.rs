@@ -14,16 +14,17 @@ pub type Changes = FxHashMap<Global, Vec<Option<u32>>>;
 
 /// Runs a pass on the program with copies, and says whether it changed anything.
 pub fn with_clones(program: &mut Program, pass: impl FnOnce(&mut Program) -> Changes) -> bool {
-let clones = Clones::make(program);
-let changes = pass(program);
-clones.merge(program, &changes);
-!changes.is_empty()
+    let clones = Clones::make(program);
+    let changes = pass(program);
+    clones.merge(program, &changes);
+    !changes.is_empty()
 }
 
 /// Each copy, and its original.
 struct Clones(Vec<(Global, Global)>);
 
-impl Clones { fn make(program: &mut Program) -> Clones {
+impl Clones {
+    fn make(program: &mut Program) -> Clones {
         let mut small = program.reachable();
         small.retain(|&global| {
             let mut is_leaf = program.arity(global) > 0 && global != program.compare;

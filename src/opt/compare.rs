@@ -36,7 +36,8 @@ pub fn specialise_comparisons(program: &mut Program, generic: &FxHashSet<Global>
     }
     families.retain(|class, family| {
         let family = family.map(|it| &program.constructors[it]);
-        !flow.mixed.contains(class) && family.is_some_and(|it| !it.open && it.members.len() <= MOST_CONSTRUCTORS)
+        !flow.mixed.contains(class)
+            && family.is_some_and(|it| !it.open && it.members.len() <= MOST_CONSTRUCTORS)
     });
     let families = families.into_iter().filter_map(|(class, it)| Some((class, it?))).collect();
 
@@ -55,7 +56,8 @@ pub fn specialise_comparisons(program: &mut Program, generic: &FxHashSet<Global>
             used.push(function.map(|it| it.0));
             if let Some(function) = function {
                 let order = program.fresh("order");
-                let test = Kind::Prim(*prim, vec![var(order, site), Kind::Int(0).at(site)]).at(site);
+                let test =
+                    Kind::Prim(*prim, vec![var(order, site), Kind::Int(0).at(site)]).at(site);
                 *expr = force(order, call(function, std::mem::take(operands), site), test);
             }
         });
@@ -64,13 +66,20 @@ pub fn specialise_comparisons(program: &mut Program, generic: &FxHashSet<Global>
     changes
 }
 
-fn types_of(program: &Program, flow: &Flow, families: &FxHashMap<Class, FamilyId>, root: Class) -> Option<Types> {
+fn types_of(
+    program: &Program,
+    flow: &Flow,
+    families: &FxHashMap<Class, FamilyId>,
+    root: Class,
+) -> Option<Types> {
     let mut classes = vec![root];
     let mut types = Types::new();
     while let Some(&class) = classes.get(types.len()) {
         let family = *families.get(&class)?;
         let mut field = |con, index| {
-            let class = flow.part_of(class, Part::Field(con, index)).filter(|it| families.contains_key(it))?;
+            let class = flow
+                .part_of(class, Part::Field(con, index))
+                .filter(|it| families.contains_key(it))?;
             if !classes.contains(&class) && classes.len() < MOST_TYPES {
                 classes.push(class);
             }
@@ -109,7 +118,8 @@ impl Deriver<'_> {
                 order => this.int(order),
             })
         });
-        let name = format!("compare.{}", self.program.constructors[members[members.len() - 1]].name);
+        let name =
+            format!("compare.{}", self.program.constructors[members[members.len() - 1]].name);
         self.program.define(name, vec![a, b], body);
     }
 
@@ -118,7 +128,12 @@ impl Deriver<'_> {
     }
 
     /// `body` is given the position of a member, and its fields.
-    fn case(&mut self, scrutinee: Expr, members: &[Con], mut body: impl FnMut(&mut Self, usize, &[Var]) -> Expr) -> Expr {
+    fn case(
+        &mut self,
+        scrutinee: Expr,
+        members: &[Con],
+        mut body: impl FnMut(&mut Self, usize, &[Var]) -> Expr,
+    ) -> Expr {
         let alt = |(position, &con): (usize, &Con)| {
             let arity = self.program.constructors[con].arity;
             let fields: Vec<_> = (0..arity).map(|_| self.program.fresh("x")).collect();
@@ -142,7 +157,12 @@ impl Deriver<'_> {
         for (index, known) in types.iter().enumerate().rev() {
             let pair = || vars(&[xs[index], ys[index]], site);
             let Some(known) = known else {
-                let order = self.choose(Prim::Lt, pair(), self.int(Ordering::Less), self.int(Ordering::Greater));
+                let order = self.choose(
+                    Prim::Lt,
+                    pair(),
+                    self.int(Ordering::Less),
+                    self.int(Ordering::Greater),
+                );
                 rest = self.choose(Prim::Eq, pair(), rest, order);
                 continue;
             };

@@ -42,8 +42,8 @@ pub struct Flow {
     pub nodes: FxHashMap<Subject, Node>,
     /// The node of each constructor expression, in the order of a walk over the reachable code.
     pub built: Vec<(Node, Con)>,
-/// The classes that may hold something besides those: a number, a function, or a slot.
-pub mixed: FxHashSet<Class>,
+    /// The classes that may hold something besides those: a number, a function, or a slot.
+    pub mixed: FxHashSet<Class>,
     /// The classes whose layout generic code may see, through `Tag`, `Slot` or a comparison.
     pub inspected: FxHashSet<Class>,
     classes: UnionFind<Class>,
@@ -57,12 +57,18 @@ impl Flow {
             nodes: FxHashMap::default(),
             built: Vec::new(),
             inspected: FxHashSet::default(),
-mixed: FxHashSet::default(),
+            mixed: FxHashSet::default(),
             classes: UnionFind::new_empty(),
             parts: FxHashMap::default(),
         };
-        let mut builder =
-            Builder { program, flow, labels: FxHashMap::default(), inspected: Vec::new(), mixed: Vec::new(), foreign: Vec::new() };
+        let mut builder = Builder {
+            program,
+            flow,
+            labels: FxHashMap::default(),
+            inspected: Vec::new(),
+            mixed: Vec::new(),
+            foreign: Vec::new(),
+        };
         builder.node(Subject::Device);
         for global in program.reachable() {
             builder.bind(Subject::Result(global), &program[global].body);
@@ -79,15 +85,17 @@ mixed: FxHashSet::default(),
     }
 
     /// The classes of these nodes, and of whatever is within them.
-fn closure(&self, mut nodes: Vec<Node>) -> FxHashSet<Class> {
-let mut classes = FxHashSet::default();
-while let Some(class) = nodes.pop().map(|node| self.class(node)) {
-if classes.insert(class) { nodes.extend(self.parts.get(&class).into_iter().flat_map(BTreeMap::values)); }
-}
-classes
-}
+    fn closure(&self, mut nodes: Vec<Node>) -> FxHashSet<Class> {
+        let mut classes = FxHashSet::default();
+        while let Some(class) = nodes.pop().map(|node| self.class(node)) {
+            if classes.insert(class) {
+                nodes.extend(self.parts.get(&class).into_iter().flat_map(BTreeMap::values));
+            }
+        }
+        classes
+    }
 
-pub fn part_of(&self, class: Class, part: Part) -> Option<Class> {
+    pub fn part_of(&self, class: Class, part: Part) -> Option<Class> {
         Some(self.class(*self.parts.get(&class)?.get(&part)?))
     }
 }
@@ -97,9 +105,9 @@ struct Builder<'a> {
     flow: Flow,
     labels: FxHashMap<Var, &'a [Var]>,
     inspected: Vec<Node>,
-mixed: Vec<Node>,
-/// Nodes that get values from outside of this graph.
-foreign: Vec<Node>,
+    mixed: Vec<Node>,
+    /// Nodes that get values from outside of this graph.
+    foreign: Vec<Node>,
 }
 
 impl<'a> Builder<'a> {
@@ -116,7 +124,8 @@ impl<'a> Builder<'a> {
         self.flow.nodes.insert(subject, node);
         if let Subject::Partial(function, given) = subject {
             self.mixed.push(node);
-let params = &self.program[function].params; let next = match given + 1 {
+            let params = &self.program[function].params;
+            let next = match given + 1 {
                 all if all == params.len() => Subject::Result(function),
                 more => Subject::Partial(function, more),
             };
@@ -281,7 +290,7 @@ let params = &self.program[function].params; let next = match given + 1 {
             }
             Kind::Jump(label, args) => self.pass(self.labels[label], args),
             Kind::Int(_) | Kind::Char(_) => self.mixed.push(into),
-Kind::Global(_) | Kind::Lam(..) | Kind::Fail(_) => {}
+            Kind::Global(_) | Kind::Lam(..) | Kind::Fail(_) => {}
         })
     }
 
@@ -296,7 +305,7 @@ Kind::Global(_) | Kind::Lam(..) | Kind::Fail(_) => {}
             self.inspected.extend((reads_fields || prim == Prim::Tag).then_some(node));
         }
         self.foreign.extend(is_slot.then_some(into));
-self.mixed.push(into);
+        self.mixed.push(into);
         let source = match prim {
             Prim::Store if operands[0].kind == Kind::Int(MESSAGE_PORT) => return,
             Prim::Load | Prim::Store => Subject::Device,

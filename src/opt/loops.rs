@@ -118,8 +118,7 @@ impl Optimiser<'_> {
         self.simplify_definition(copy);
 
         let added = weight(&self.program[copy].body).saturating_sub(weight(expr));
-        if added > self.scaled(super::knob("LOOP", ADDED), owner) || spill(&self.program[copy]) > 0
-        {
+        if added > self.scaled(ADDED, owner) || spill(&self.program[copy]) > 0 {
             return None;
         }
         self.inliner.allowance = self.inliner.allowance.saturating_sub(added);

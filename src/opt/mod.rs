@@ -37,10 +37,6 @@ use self::specialise::{Copies, Goal};
 use crate::ir::{Global, Program};
 use crate::machine::Config;
 
-pub(crate) fn knob(name: &str, default: usize) -> usize {
-    std::env::var(name).ok().and_then(|it| it.parse().ok()).unwrap_or(default)
-}
-
 /// The names that an observer may be given, in the order of the passes.
 pub const STAGES: &[&str] = &[
     "lift",
@@ -50,7 +46,7 @@ pub const STAGES: &[&str] = &[
     "arguments",
     "specialise",
     "compare",
-"fuse",
+    "fuse",
     "unbox",
     "patterns",
     "fields",
@@ -66,22 +62,26 @@ pub type Observer<'a> = &'a mut dyn FnMut(&str, &dyn Fn() -> String);
 /// The most times that a kind of specialisation is repeated on what the last round exposed.
 const ROUNDS: usize = 3;
 
+/// However large the code memory, a program grows at most by this factor and then this weight.
+const MOST_GROWTH: usize = 3;
+const SPARE_WEIGHT: usize = 3000;
+
 /// Runs the passes that `options` ask for.
 pub fn optimise(program: &mut Program, options: &Options, config: &Config, observer: Observer) {
     if options.level == 0 && !options.strictness && !options.cps {
         return;
     }
     prune::prune(program);
-    let growth = options.growth as usize;
-    let room = (config.templates as usize * knob("ROOM", 10 * cost::WEIGHT_OF_TEMPLATE) / 10)
-        .min(4 * cost::program_weight(program) + 3000);
+    let ceiling = MOST_GROWTH * cost::program_weight(program) + SPARE_WEIGHT;
+    let room = ceiling.min(config.templates as usize * cost::WEIGHT_OF_TEMPLATE);
     let mut optimiser = Optimiser {
         selectors: Selectors::of(program),
         generic: FxHashSet::default(),
         program,
         options,
         config,
-        limit: room * growth / 100,
+        limit: room * options.growth as usize / 100,
+        ceiling,
         inliner: Inliner::default(),
         copies: Copies::default(),
         signatures: String::new(),
@@ -100,6 +100,8 @@ struct Optimiser<'p> {
     config: &'p Config,
     /// The weight beyond which the program must not grow.
     limit: usize,
+    /// The weight beyond which even the inlining that ought to shrink it stops.
+    ceiling: usize,
     inliner: Inliner,
     selectors: Selectors,
     /// Functions that are not worth any growth.
@@ -110,37 +112,44 @@ struct Optimiser<'p> {
 
 impl Optimiser<'_> {
     fn run(&mut self, stage: &str) {
+        let program = &mut *self.program;
         match stage {
             "lift" => {
-                lift::lift_lambdas(self.program);
-                return self.generic = calls::generic_functions(self.program);
+                lift::lift_lambdas(program);
+                self.generic = calls::generic_functions(program);
+                return;
             }
             "simplify" => self.simplify(),
             "float" => self.float_inward(),
-            "arity" => arity::raise_arities(self.program),
-            "arguments" => self.remove_arguments(),
-            "specialise" => self.specialise_fully(Goal::Functions),
-            "fuse" => self.specialise_fully(Goal::Fusion),
+            "arity" => arity::raise_arities(program),
+            "arguments" => return self.remove_arguments(),
+            "specialise" => return self.specialise_fully(Goal::Functions),
             "compare" => {
-with_clones(self.program, |program| compare::specialise_comparisons(program, &self.generic));
-}
-"unbox" => self.unbox_arguments(),
-            "patterns" => self.specialise_fully(Goal::Constructors),
-            "fields" => self.unbox_fields(),
+                _ = with_clones(program, |it| compare::specialise_comparisons(it, &self.generic))
+            }
+            "fuse" => return self.specialise_fully(Goal::Fusion),
+            "unbox" => self.unbox_arguments(),
+            "patterns" => return self.specialise_fully(Goal::Constructors),
+            "fields" => return self.unbox_fields(),
+            "strictness" => {
+                self.signatures =
+                    strictness::call_by_value(program, self.options.cps).signatures(program)
+            }
+            "cps" => cps::pass_continuations(program),
             "loops" => {
                 self.inline_loops();
                 self.remove_arguments();
             }
-            "strictness" => {
-                self.signatures = strictness::call_by_value(self.program, self.options.cps)
-                    .signatures(self.program)
-            }
-            "cps" => cps::pass_continuations(self.program),
             // The simplifier would take the nested sums apart again.
-            "eager" => return eager::be_eager(self.program),
+            "eager" => return eager::be_eager(program),
             _ => unreachable!("every stage has a pass"),
         }
-        self.check(stage);
+        self.tidy(stage);
+    }
+
+    /// Simplifies what a pass has exposed.
+    fn tidy(&mut self, pass: &str) {
+        self.check(pass);
         self.simplify();
     }
 
@@ -149,8 +158,7 @@ with_clones(self.program, |program| compare::specialise_comparisons(program, &se
             if !self.specialise(goal, goal == Goal::Fusion && round == 0) {
                 break;
             }
-            self.check("a round of specialisation");
-            self.simplify();
+            self.tidy("a round of specialisation");
             self.float_inward();
             arity::raise_arities(self.program);
             self.simplify();
@@ -160,14 +168,18 @@ with_clones(self.program, |program| compare::specialise_comparisons(program, &se
 
     fn unbox_fields(&mut self) {
         for _ in 0..ROUNDS {
-            if !with_clones(self.program, |program| fields::unbox_fields(program, self.config)) { break; }
-            self.simplify();
+            if !with_clones(self.program, |program| fields::unbox_fields(program, self.config)) {
+                break;
+            }
+            self.tidy("fields");
         }
     }
 
     fn remove_arguments(&mut self) {
-        arguments::remove_arguments(self.program);
         self.copies.forget();
+        if arguments::remove_arguments(self.program) {
+            self.tidy("arguments");
+        }
     }
 
     /// How much of a pass's usual threshold holds within `global`.

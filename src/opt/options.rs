@@ -21,9 +21,6 @@ impl Options {
     }
 
     pub(super) fn runs(&self, stage: &str) -> bool {
-        if std::env::var("SKIP").is_ok_and(|it| it.split(',').any(|it| it == stage)) {
-            return false;
-        }
         match stage {
             "lift" | "simplify" => true,
             "strictness" => self.strictness,
@@ -35,8 +32,12 @@ impl Options {
 
     /// The options to try next when the code does not fit, if any could make it smaller.
     pub fn smaller(self) -> Option<Options> {
-        let growth = if self.growth > 20 { self.growth / 2 } else { 0 };
-        (self.level > 0 && self.growth > 0).then_some(Options { growth, ..self })
+        match self.growth {
+            _ if self.level == 0 => None,
+            0 => Some(Options::at_level(0)),
+            ..=25 => Some(Options { growth: 0, ..self }),
+            more => Some(Options { growth: more / 2, ..self }),
+        }
     }
 }
 

@@ -36,8 +36,10 @@ fn random_pipelines_print_the_same_once_optimised() {
     let mut finished = 0;
     for seed in seeds(60) {
         let text = pipelines::program(seed);
-        let options = Options { cps: seed % 3 != 0, strictness: seed % 7 != 0, ..Options::default() };
-        let [plain, optimised] = [Options::at_level(0), options].map(|it| run_on(&config, &text, it));
+        let options =
+            Options { cps: seed % 3 != 0, strictness: seed % 7 != 0, ..Options::default() };
+        let [plain, optimised] =
+            [Options::at_level(0), options].map(|it| run_on(&config, &text, it));
         let seen = |run: &crate::Run| (run.output.clone(), run.fault.is_some());
         assert_eq!(seen(&optimised), seen(&plain), "seed {seed}:\n{text}");
         finished += u64::from(plain.fault.is_none());
@@ -48,17 +50,26 @@ fn random_pipelines_print_the_same_once_optimised() {
 /// Operands from a list are unknown to the compiler, so the core does the arithmetic.
 #[test]
 fn constant_folding_and_shifts_agree_with_the_core() {
-    let numbers = ["-32767 - 1", "-32767", "-9", "-8", "-1", "0", "1", "2", "7", "8", "16", "16384", "32767"];
-    let config = Config { int_width: 16, overflow: Overflow::Wrap, templates: 1 << 14, ..Config::default() };
-    for op in ["+", "-", "*", "`div`", "`mod`", "`quot`", "`rem`", "`xor`", "`shiftL`", "`shiftR`"] {
-        let divisors = numbers.iter().filter(|&&it| it != "0" || op.len() == 1 || op.contains("shift"));
+    let numbers =
+        ["-32767 - 1", "-32767", "-9", "-8", "-1", "0", "1", "2", "7", "8", "16", "16384", "32767"];
+    let config =
+        Config { int_width: 16, overflow: Overflow::Wrap, templates: 1 << 14, ..Config::default() };
+    for op in ["+", "-", "*", "`div`", "`mod`", "`quot`", "`rem`", "`xor`", "`shiftL`", "`shiftR`"]
+    {
+        let divisors =
+            numbers.iter().filter(|&&it| it != "0" || op.len() == 1 || op.contains("shift"));
         let row = |b| {
             let folded = numbers.map(|a| format!("({a}) {op} ({b})")).join(", ");
             format!("[{folded}], [a {op} ({b}) | a <- numbers]")
         };
         let rows: Vec<_> = divisors.map(row).collect();
-        let text = format!("import Data.Bits\nnumbers = [{}]\nmain = [{}]", numbers.join(", "), rows.join(", "));
-        let [plain, optimised] = [0, 2].map(|level| run_on(&config, &text, Options::at_level(level)));
+        let text = format!(
+            "import Data.Bits\nnumbers = [{}]\nmain = [{}]",
+            numbers.join(", "),
+            rows.join(", ")
+        );
+        let [plain, optimised] =
+            [0, 2].map(|level| run_on(&config, &text, Options::at_level(level)));
         assert_eq!((optimised.output, optimised.fault), (plain.output, None), "{op}");
     }
 }

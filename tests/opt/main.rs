@@ -32,7 +32,8 @@ fn source(text: &str) -> Source {
 }
 
 fn run_on(config: &Config, text: &str, options: Options) -> Run {
-    let image = compile(&source(text), config, &options).unwrap_or_else(|it| panic!("{it}\n{text}"));
+    let image =
+        compile(&source(text), config, &options).unwrap_or_else(|it| panic!("{it}\n{text}"));
     let mut simulator = Simulator::new(&image);
     let mut bench = Bench::new(io::empty(), Vec::new());
     let fault = match simulator.run(&mut bench, 5_000_000) {

@@ -50,11 +50,8 @@ const LISTS: &[&str] = &[
     "flat (foldr add Tip L)", "take 4 (iterate {\\# -> I} I)", "if B then L else L", "«\\# -> L» L",
     "map snd (table L)", "scanl (+) I L", "fst (span {\\# -> B} L)",
 ];
-const EFFECTS: [&[&str]; 3] = [
-    &["emit 'i' I", "emitInt I I"],
-    &["emit 'b' B"],
-    &["emit 'l' L", "noisy 3"],
-];
+const EFFECTS: [&[&str]; 3] =
+    [&["emit 'i' I", "emitInt I I"], &["emit 'b' B"], &["emit 'l' L", "noisy 3"]];
 const FAULTS: &[&str] = &["I `div` I", "head L", "if B then error \"no\" else I", "I * 1000000000"];
 
 struct Maker {
@@ -82,11 +79,16 @@ impl Maker {
         let chance = self.below(100);
         let shapes = match (depth, kind) {
             (0, _) => {
-                let named: Vec<_> = (0..self.scope.len()).filter(|&it| self.scope[it] == kind).collect();
+                let named: Vec<_> =
+                    (0..self.scope.len()).filter(|&it| self.scope[it] == kind).collect();
                 if chance < 70 && !named.is_empty() {
                     return format!("v{}", named[self.below(named.len())]);
                 }
-                [&["0", "1", "3", "-2"][..], &["I < 2", "even I"], &["upTo 1 4", "upTo v0 3", "[3, 1, 2]", "[]"]][index]
+                [
+                    &["0", "1", "3", "-2"][..],
+                    &["I < 2", "even I"],
+                    &["upTo 1 4", "upTo v0 3", "[3, 1, 2]", "[]"],
+                ][index]
             }
             _ if chance < self.noise => EFFECTS[index],
             (_, 'I') if chance >= 97 => FAULTS,

@@ -26,7 +26,11 @@ fn every_cycle_has_a_kind_and_the_hot_function_comes_first() {
 fn names_stay_text_in_a_flame_graph_that_is_the_same_each_time() {
     let draw = || run(TEXT, Options::default()).profile.flame_graph("<b>&.fl").unwrap();
     let svg = draw();
-    assert!(svg.contains("<title>fib (") && svg.contains("&lt;&amp;") && svg.contains("&lt;b&gt;&amp;.fl"));
+    assert!(
+        svg.contains("<title>fib (")
+            && svg.contains("&lt;&amp;")
+            && svg.contains("&lt;b&gt;&amp;.fl")
+    );
     assert!(!svg.contains("<&") && !svg.contains("<b>"));
     assert_eq!(svg, draw());
 }

@@ -72,9 +72,12 @@ best m []       = m
 best m (x : xs) = if x < 0 then error \"negative\" else best (max m (x * x `mod` 97)) xs
 work n = foldl (+) 0 [best 0 [1 .. k] | k <- [1 .. n]]
 ";
-    let cycles = |main: &str| run(&format!("{work}main = {main}"), Options::default()).profile.total.cycles;
+    let cycles =
+        |main: &str| run(&format!("{work}main = {main}"), Options::default()).profile.total.cycles;
     let returned = cycles("work 100");
-    for main in ["emitInt (work 100) (emit '\\n' 0)", "putStr \"is \" >> mapM_ (print . work) [100]"] {
+    for main in
+        ["emitInt (work 100) (emit '\\n' 0)", "putStr \"is \" >> mapM_ (print . work) [100]"]
+    {
         assert!(cycles(main) < returned + returned / 50, "{main}: {} and {returned}", cycles(main));
     }
 }
@@ -121,7 +124,11 @@ fn faults_name_the_function_as_written() {
         ("half n = 10 `div` n\nmain = sum (map half [2, 1, 0])", FaultKind::DivisionByZero, "half"),
         ("big n = n + 2147483647\nmain = big 1", FaultKind::Overflow, "big"),
         ("twice n = n * 2\nmain = sum (map twice [1, 2000000000])", FaultKind::Overflow, "twice"),
-        ("go (x : xs) = if x > 5 then x else go xs\nmain = go (map (+ 1) [1 .. 3])", FaultKind::FailedMatch, "go"),
+        (
+            "go (x : xs) = if x > 5 then x else go xs\nmain = go (map (+ 1) [1 .. 3])",
+            FaultKind::FailedMatch,
+            "go",
+        ),
         ("same x = x + 0\nmain = same True", FaultKind::TypeError, "same"),
         ("same b = if b then True else False\nmain = same 3 + 1", FaultKind::TypeError, "same"),
         ("first (a, _) = a\nmain = first [1] + 1", FaultKind::TypeError, "first"),
@@ -144,9 +151,14 @@ main = let t = table 2 [] in (find 2 t, t, map (\\n -> spin n undefined) [0])";
 #[test]
 fn a_program_that_would_outgrow_the_code_memory_is_optimised_less() {
     let line = |n| format!("sum (map (+ {n}) (filter (> {n}) (concatMap (\\x -> [x, {n}]) xs)))");
-    let text = format!("f xs = {}\nmain = sum [f [1 .. n] | n <- [1 .. 9]]", (1..9).map(line).collect::<Vec<_>>().join(" + "));
+    let text = format!(
+        "f xs = {}\nmain = sum [f [1 .. n] | n <- [1 .. 9]]",
+        (1..9).map(line).collect::<Vec<_>>().join(" + ")
+    );
     let roomy = run(&text, Options::default());
-    let templates = roomy.templates as u32 * 2 / 3;
+    let templates = run(&text, Options::at_level(0)).templates.min(roomy.templates - 1) as u32;
     let tight = run_on(&Config { templates, ..Config::default() }, &text, Options::default());
     assert_eq!((tight.output, tight.fault), (roomy.output, None));
+    let size = |growth| emit(&text, "optimised", Options { growth, ..Options::default() }).len();
+    assert!(size(0) < size(100));
 }

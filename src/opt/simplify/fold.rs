@@ -47,11 +47,14 @@ pub fn fold(prim: Prim, operands: &[Expr], config: &Config) -> Option<Kind> {
 /// A quicker way to double an atom, or to divide it by a power of two.
 pub fn reduce(program: &mut Program, prim: Prim, operands: &[Expr], site: Site) -> Option<Kind> {
     let (number, by) = match (prim, operands) {
-        (_, [number, Expr { kind: Kind::Int(by), .. }]) | (Prim::Mul, [Expr { kind: Kind::Int(by), .. }, number]) => (number, *by),
+        (_, [number, Expr { kind: Kind::Int(by), .. }])
+        | (Prim::Mul, [Expr { kind: Kind::Int(by), .. }, number]) => (number, *by),
         _ => return None,
     };
     let shift = by.checked_ilog2().filter(|shift| by == 1 << shift)?;
-    let with = |prim, left: &Expr, right: i64| Kind::Prim(prim, vec![left.clone(), Kind::Int(right).at(site)]).at(site);
+    let with = |prim, left: &Expr, right: i64| {
+        Kind::Prim(prim, vec![left.clone(), Kind::Int(right).at(site)]).at(site)
+    };
     let floor = |number: &Expr| match prim {
         Prim::Div | Prim::Quot => with(Prim::ShiftRight, number, shift.into()),
         _ => with(Prim::And, number, by - 1),

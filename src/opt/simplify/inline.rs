@@ -1,6 +1,6 @@
 //! Decides which calls to inline.
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::ir::{Expr, Global, Kind, Program};
 use crate::opt::cost::weight;
@@ -10,7 +10,7 @@ const TINY: usize = 5;
 /// The weight that inlining may add where it saves a return, a thunk or a test.
 pub const WORTHWHILE: usize = 36;
 /// Heavier bodies are never inlined, so that a chain of calls is not copied again at every link.
-const HEAVIEST: usize = 400;
+const HEAVIEST: usize = 250;
 
 /// What is known of an argument.
 #[derive(Clone, Copy, PartialEq)]
@@ -33,7 +33,7 @@ struct Guide {
 pub struct Inliner {
     guides: FxHashMap<Global, Guide>,
     /// The functions that always fail.
-    failing: rustc_hash::FxHashSet<Global>,
+    failing: FxHashSet<Global>,
     /// The definitions named in just one place, which can move there, and where that is.
     pub sole_user: FxHashMap<Global, Global>,
     /// The weight that one call may add to this definition.
@@ -43,6 +43,8 @@ pub struct Inliner {
     /// The weight that may still be copied into this definition. An untyped program can unfold
     /// for ever without any recursive definition.
     pub fuel: usize,
+    /// Such unfolding has gone on for long enough.
+    pub has_run_away: bool,
 }
 
 impl Inliner {
@@ -73,11 +75,13 @@ impl Inliner {
         }
         let mut discounts = vec![0; definition.params.len()];
         definition.body.walk(&mut |expr| {
-            if let Some((subject, discount)) = discount(expr)
-                && let Some(index) =
-                    definition.params.iter().position(|&it| subject.as_var() == Some(it))
-            {
-                discounts[index] += discount;
+            let subject = match &expr.kind {
+                Kind::Case(case) if !case.alts.is_empty() => case.scrutinee.as_var(),
+                Kind::App(head, _) => head.as_var(),
+                _ => None,
+            };
+            if let Some(index) = definition.params.iter().position(|&it| Some(it) == subject) {
+                discounts[index] += discount(expr);
             }
         });
         self.guides.insert(global, Guide { weight, discounts });
@@ -108,7 +112,8 @@ impl Inliner {
         let gains = (awaited || discount > 0 || args.contains(&Argument::Thunk))
             && !self.always_fails(function);
         let limit = if gains { self.threshold } else { 0 };
-        let taken = added <= limit.min(self.allowance) && guide.weight < self.fuel;
+        let taken =
+            added <= limit.min(self.allowance) && guide.weight < self.fuel && !self.has_run_away;
         if taken {
             self.allowance -= added;
             self.fuel -= guide.weight + 1;
@@ -117,14 +122,10 @@ impl Inliner {
     }
 }
 
-/// What `expr` inspects, and the weight that goes if that is a known value.
-fn discount(expr: &Expr) -> Option<(&Expr, usize)> {
+/// The weight that goes from a case or an unknown call if its subject is known.
+fn discount(expr: &Expr) -> usize {
     match &expr.kind {
-        Kind::Case(case) if !case.alts.is_empty() => {
-            let largest = case.branches().map(weight).max().unwrap_or(0);
-            Some((&case.scrutinee, weight(expr) - largest))
-        }
-        Kind::App(head, _) => Some((head, 4)),
-        _ => None,
+        Kind::Case(case) => weight(expr) - case.branches().map(weight).max().unwrap_or(0),
+        _ => 4,
     }
 }

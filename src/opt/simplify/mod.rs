@@ -31,7 +31,7 @@ use self::occurrences::Occurrences;
 pub use self::occurrences::retain;
 use super::Optimiser;
 use super::calls::CallGraph;
-use super::cost::weight;
+use super::cost::{program_weight, weight};
 use super::terms::{apply, bind, var};
 use crate::ir::{Con, Expr, Global, Join, Kind, Site, Var, deep};
 
@@ -43,7 +43,9 @@ impl Optimiser<'_> {
     pub(super) fn simplify(&mut self) {
         let mut graph = CallGraph::new(self.program);
         self.inliner.reset();
-        self.inliner.allowance = self.allowance();
+        let weight = program_weight(self.program);
+        self.inliner.allowance = self.limit.saturating_sub(weight);
+        self.inliner.has_run_away = weight > self.ceiling;
         self.inliner.sole_user = std::mem::take(&mut graph.sole_user);
         for global in graph.order() {
             self.simplify_definition(global);
@@ -56,8 +58,8 @@ impl Optimiser<'_> {
 
     pub(super) fn simplify_definition(&mut self, global: Global) {
         let mut body = self.program[global].body.take();
-        self.inliner.threshold = self.scaled(super::knob("WORTH", inline::WORTHWHILE), global);
-        self.inliner.fuel = 1000 + 8 * body.size();
+        self.inliner.threshold = self.scaled(inline::WORTHWHILE, global);
+        self.inliner.fuel = 300 + 3 * body.size();
         let mut uses = Occurrences::default();
         uses.count(&mut body);
         let mut simplifier = Simplifier {

@@ -50,7 +50,7 @@ impl Simplifier<'_, '_> {
         let folded = fold(prim, &operands, self.optimiser.config)
             .or_else(|| self.inspect(prim, &operands[0]))
             .or_else(|| self.match_constructor(prim, &operands, site))
-.or_else(|| reduce(self.optimiser.program, prim, &operands, site));
+            .or_else(|| reduce(self.optimiser.program, prim, &operands, site));
         if let Some(result) = folded {
             return Continue(result.at(site));
         }

@@ -31,8 +31,7 @@ impl Specialiser<'_, '_> {
             let is_first = program.first_matched(consumer) == Some(index);
             let may_peel = self.peel
                 && self.under_way.is_empty()
-                && self.profiles[producer].group < self.owner
-                && crate::opt::knob("OBS", 1) == 1;
+                && self.profiles[producer].group < self.owner;
             let fuses = profile.recursive
                 && !usage.accumulates
                 && !(usage.matched && self.profiles[producer].obstructs && !may_peel)
@@ -49,9 +48,7 @@ impl Specialiser<'_, '_> {
         let program = &mut *self.optimiser.program;
         let (consumer, args) = program.as_saturated(expr)?;
         let index = program.first_matched(consumer)?;
-        if !matches!(args[index].kind, Kind::Case(_) | Kind::Let(..) | Kind::Join(_))
-            || crate::opt::knob("ENTER", 1) == 0
-        {
+        if !matches!(args[index].kind, Kind::Case(_) | Kind::Let(..) | Kind::Join(_)) {
             return None;
         }
         let mut named = Vec::new();

@@ -43,8 +43,17 @@ impl Goal {
     fn heaviest(self) -> usize {
         match self {
             Goal::Functions => 1000,
-            Goal::Fusion => super::knob("HF", 150),
-            Goal::Constructors => super::knob("HC", 100),
+            Goal::Fusion => 150,
+            Goal::Constructors => 100,
+        }
+    }
+
+    /// How far a copy may overflow the registers, and still be faster.
+    fn tolerated_spill(self) -> usize {
+        match self {
+            Goal::Functions => 2,
+            Goal::Fusion => 1,
+            Goal::Constructors => 0,
         }
     }
 }
@@ -63,8 +72,8 @@ pub struct Copies {
     table: FxHashMap<Key, Option<Global>>,
     /// How many functions each copy combines.
     parts: FxHashMap<Global, usize>,
-/// The copies for constructor patterns.
-unpacked: FxHashSet<Global>,
+    /// The copies for constructor patterns.
+    unpacked: FxHashSet<Global>,
 }
 
 impl Copies {
@@ -163,7 +172,8 @@ impl Specialiser<'_, '_> {
 
     fn calls(&mut self, expr: &mut Expr) {
         while self.call(expr).is_some() {}
-        if self.goal >= Goal::Fusion && (match super::knob("ENTER", 1) { 2 => self.goal == Goal::Constructors, 3 => !self.peel, 4 => self.goal == Goal::Constructors || !self.under_way.is_empty(), _ => true }) && self.enter_argument(expr).is_some() {
+        // Only in the last phase, because it hides the call from an outer consumer.
+        if self.goal == Goal::Constructors && self.enter_argument(expr).is_some() {
             expr.for_each_leaf_mut(&mut |leaf| self.calls(leaf));
         }
     }
@@ -213,7 +223,9 @@ impl Specialiser<'_, '_> {
         }
         let copy = self.draft(&key, &sources, goal);
         self.optimiser.copies.parts.insert(copy, parts);
-if goal == Goal::Constructors && !key.args.iter().any(Pattern::is_list) { self.optimiser.copies.unpacked.insert(copy); }
+        if goal == Goal::Constructors && !key.args.iter().any(Pattern::is_list) {
+            self.optimiser.copies.unpacked.insert(copy);
+        }
         self.optimiser.copies.table.insert(key.clone(), Some(copy));
         if self.finish(copy, &sources, goal, key.args.iter().any(Pattern::is_list)) {
             return Some((key, copy));
@@ -267,16 +279,9 @@ if goal == Goal::Constructors && !key.args.iter().any(Pattern::is_list) { self.o
         let program = &*self.optimiser.program;
         let weight = weight(&program[copy].body);
         self.fuel = self.fuel.saturating_sub(weight + 1);
-        let tolerated = if goal == Goal::Functions {
-            super::knob("SF", 2)
-        } else if goal == Goal::Fusion {
-            super::knob("SU", 1)
-        } else {
-            0
-        };
         let spilt = sources.iter().map(|&it| spill(&program[it])).max().unwrap_or(0);
         if weight > self.optimiser.inliner.allowance.min(goal.heaviest())
-            || spill(&program[copy]) > spilt.max(tolerated)
+            || spill(&program[copy]) > spilt.max(goal.tolerated_spill())
         {
             return false;
         }
@@ -291,11 +296,12 @@ if goal == Goal::Constructors && !key.args.iter().any(Pattern::is_list) { self.o
         self.under_way.push(copy);
         self.definition(copy);
         self.under_way.pop();
-        let pays = match goal {
+        let loops = match goal {
             Goal::Functions => true,
             Goal::Constructors if !unrolls => self.knots > knots,
             _ => self.changes > changes,
-        } || (!loops_on && weight <= super::knob("PEEL", PEELED));
+        };
+        let pays = loops || (!loops_on && weight <= PEELED);
         if !pays {
             self.optimiser.inliner.allowance += weight;
         }

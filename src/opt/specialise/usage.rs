@@ -119,20 +119,19 @@ impl<'a> Survey<'a> {
         for (index, (arg, &usage)) in args.iter().zip(&profile.params).enumerate() {
             self.note(arg, usage);
             let built = self.definition(arg);
-            if profile.group == self.profile.group && self.is_new_cell(built) {
-                self.lengthened.push((callee, index));
-            }
-            let is_closure = self.program.as_partial(built).is_some();
-            if built.is_atom()
-                || profile.group != self.profile.group
-                || !(is_closure || callee == self.function)
-            {
+            if built.is_atom() || profile.group != self.profile.group {
                 continue;
             }
+            if self.is_new_cell(built) {
+                self.lengthened.push((callee, index));
+            }
+            let is_self = callee == self.function;
+            let is_continuation =
+                !is_self && usage.applied && self.program.as_partial(built).is_some();
             built.walk(&mut |part| {
-                if let Some(param) = self.position(part).filter(|&it| {
-                    it == index || is_closure && usage.applied && callee != self.function
-                }) {
+                if let Some(param) =
+                    self.position(part).filter(|&it| is_continuation || is_self && it == index)
+                {
                     self.profile.params[param].accumulates = true;
                 }
             });
