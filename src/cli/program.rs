@@ -38,6 +38,10 @@ pub struct ProgramArgs {
     /// Compute a primitive in a strict argument in place of building its thunk
     #[arg(long, value_name = "SWITCH", value_parser = switch(), help_heading = "Optimisation")]
     cps: Option<bool>,
+    /// Leave out one pass of the optimiser
+    #[arg(long, value_name = "PASS", help_heading = "Optimisation")]
+    #[arg(value_parser = PossibleValuesParser::new(Options::OPTIONAL))]
+    without: Option<String>,
 
     /// Use this board's core [default: the core of ulx3s-85f]
     #[arg(long, value_name = "NAME|FILE.toml", help_heading = "Core")]
@@ -98,6 +102,8 @@ impl ProgramArgs {
         options.prs = self.prs.unwrap_or(options.prs);
         options.strictness = self.strictness.unwrap_or(options.strictness);
         options.cps = self.cps.unwrap_or(options.cps);
+        options.without =
+            Options::OPTIONAL.iter().copied().find(|&pass| self.without.as_deref() == Some(pass));
         options
     }
 

@@ -159,8 +159,12 @@ impl Optimiser<'_> {
                 break;
             }
             self.tidy("a round of specialisation");
-            self.float_inward();
-            arity::raise_arities(self.program);
+            if self.options.runs("float") {
+                self.float_inward();
+            }
+            if self.options.runs("arity") {
+                arity::raise_arities(self.program);
+            }
             self.simplify();
         }
         self.remove_arguments();
@@ -177,7 +181,7 @@ impl Optimiser<'_> {
 
     fn remove_arguments(&mut self) {
         self.copies.forget();
-        if arguments::remove_arguments(self.program) {
+        if self.options.runs("arguments") && arguments::remove_arguments(self.program) {
             self.tidy("arguments");
         }
     }

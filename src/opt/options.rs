@@ -12,17 +12,30 @@ pub struct Options {
     pub prs: bool,
     /// How far the code may grow, as a percentage of the usual allowance.
     pub growth: u32,
+    /// One of [`Options::OPTIONAL`] to leave out, to see what it is worth.
+    pub without: Option<&'static str>,
 }
 
 impl Options {
+    /// The passes that no other depends on.
+    pub const OPTIONAL: &[&str] = super::STAGES.split_at(2).1;
+
     /// What `-O0`, `-O1` or `-O2` chooses.
     pub fn at_level(level: u8) -> Options {
-        Options { level, strictness: level >= 2, cps: level >= 2, prs: level >= 1, growth: 100 }
+        Options {
+            level,
+            strictness: level >= 2,
+            cps: level >= 2,
+            prs: level >= 1,
+            growth: 100,
+            without: None,
+        }
     }
 
     pub(super) fn runs(&self, stage: &str) -> bool {
         match stage {
             "lift" | "simplify" => true,
+            _ if self.without == Some(stage) => false,
             "strictness" => self.strictness,
             "cps" => self.cps,
             "float" | "arity" | "eager" => self.level >= 1,
@@ -35,7 +48,7 @@ impl Options {
         match self.growth {
             _ if self.level == 0 => None,
             0 => Some(Options::at_level(0)),
-            ..=25 => Some(Options { growth: 0, ..self }),
+            1..=25 => Some(Options { growth: 0, ..self }),
             more => Some(Options { growth: more / 2, ..self }),
         }
     }

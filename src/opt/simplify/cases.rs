@@ -72,7 +72,7 @@ impl Simplifier<'_, '_> {
             return self.rebuild(value, context);
         };
         let binder = case.binder;
-        let (names, body) = choose(case, con);
+        let (names, body) = choose(*case, con);
         if names.is_empty() {
             self.bind(binder, value);
             return Continue(body);
@@ -98,7 +98,7 @@ impl Simplifier<'_, '_> {
             return self.rebuild(var(name, site), context);
         };
         self.known.insert(case.binder, Known::Alias(var(name, site)));
-        let (names, body) = choose(case, con);
+        let (names, body) = choose(*case, con);
         self.bind_all(names, fields);
         Continue(body)
     }
@@ -292,7 +292,7 @@ fn case_on(expr: &Expr, subject: Var) -> Option<&Case> {
 }
 
 /// The fields and body of the branch that a value made by `con` takes.
-fn choose(case: Box<Case>, con: Option<Con>) -> (Vec<Var>, Expr) {
+fn choose(case: Case, con: Option<Con>) -> (Vec<Var>, Expr) {
     match case.alts.into_iter().find(|alt| Some(alt.con) == con) {
         Some(alt) => (alt.fields, alt.body),
         None => (Vec::new(), case.default.expect("a case covers its family")),
