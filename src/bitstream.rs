@@ -46,6 +46,7 @@ pub struct Build<'a> {
     folder: &'a Path,
     board: &'a Board,
     flow: Flow,
+    seed: u32,
     pub figures: Figures,
 }
 
@@ -53,7 +54,7 @@ impl<'a> Build<'a> {
     /// `folder` holds a design for `board`. Results and logs go in its `build` folder.
     pub fn new(folder: &'a Path, board: &'a Board, seed: u32) -> Result<Build<'a>, BoardError> {
         let figures = Figures { clock_mhz: board.clock()?.mhz, ..Figures::default() };
-        Ok(Build { folder, board, flow: board.flow(seed)?, figures })
+        Ok(Build { folder, board, flow: board.flow(seed)?, seed, figures })
     }
 
     /// Runs Yosys, and checks that the design fits.
@@ -93,6 +94,11 @@ impl<'a> Build<'a> {
             step.tool.check()?;
         }
         self.synthesise(progress)?;
+        if let Some(placing) = &self.flow.placing {
+            self.run(placing, &[], progress)?;
+            progress(placing.tool, "redgen is improving the placement");
+            anneal(&self.folder.join(Flow::PLACED), &self.folder.join(Flow::ANNEALED), self.seed)?;
+        }
         if let Some(packing) = self.flow.packing.clone() {
             // Timing is judged here, where the figures can be reported whatever they are.
             self.run(&self.flow.routing, &["--timing-allow-fail"], progress)?;
@@ -153,6 +159,15 @@ impl<'a> Build<'a> {
         let parsed = fs::read(&path).and_then(|bytes| Ok(serde_json::from_slice(&bytes)?));
         parsed.map_err(ToolError::io(format!("read {}", path.display())))
     }
+}
+
+/// Improves the placement in one of nextpnr's files, and writes it to another.
+pub fn anneal(placed: &Path, annealed: &Path, seed: u32) -> Result<(), ToolError> {
+    let failed = |action, path: &Path| ToolError::io(format!("{action} {}", path.display()));
+    let better = fs::read_to_string(placed)
+        .and_then(|text| crate::place::improve(&text, seed.into()).map_err(std::io::Error::other))
+        .map_err(failed("read", placed))?;
+    fs::write(annealed, better).map_err(failed("write", annealed))
 }
 
 /// The LUTs in one of Yosys's cells, counting those that serve as adders or memory.

@@ -12,6 +12,7 @@ pub mod link;
 pub mod lower;
 pub mod machine;
 pub mod opt;
+pub mod place;
 pub mod prelude;
 pub mod profile;
 pub mod rtl;

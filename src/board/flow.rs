@@ -14,6 +14,8 @@ pub struct Step {
 pub struct Flow {
     /// Yosys. For a vendor's flow it is only a check that the design maps and fits.
     pub synthesis: Step,
+    /// A first placement, where redgen has an annealer to improve it before it is routed.
+    pub placing: Option<Step>,
     pub routing: Step,
     /// `None` for a vendor's flow, which goes from Verilog to bitstream in one step.
     pub packing: Option<Step>,
@@ -28,16 +30,19 @@ impl Flow {
     /// Where nextpnr reports resources and timing.
     pub const ROUTED: &str = "build/routed.json";
 
-    pub(super) fn new(device: &Device, seed: u32) -> Result<Flow, String> {
+    /// What the annealer reads, and what it writes.
+    pub const PLACED: &str = "build/placed.json";
+    pub const ANNEALED: &str = "build/annealed.json";
+
+    pub(super) fn new(device: &Device, mhz: f64, seed: u32) -> Result<Flow, String> {
         let missing = |key| format!("[device] needs `{key}` for the {} family", device.family);
         let need = |key, name: &Option<Name>| name.as_deref().map(String::from).ok_or(missing(key));
         let synthesis = step(Tool::Yosys, &["-s", "synth.ys"]);
         let seed = seed.to_string();
-        let nextpnr = |tool, args: &[&str]| {
-            let common =
-                ["--json", "build/netlist.json", "--report", Self::ROUTED, "--seed", &seed];
-            step(tool, &[args, &common].concat())
+        let nextpnr = |tool, args: &[&[&str]]| {
+            step(tool, &[&args.concat()[..], &["--report", Self::ROUTED, "--seed", &seed]].concat())
         };
+        let netlist = ["--json", "build/netlist.json"];
         Ok(match device.family {
             Family::Ecp5 => {
                 let (config, bitstream) = ("build/top.config", "build/top.bit");
@@ -45,13 +50,26 @@ impl Flow {
                 let speed = device.speed.ok_or(missing("speed"))?.to_string();
                 let size = ecp5_size(&device.part)?;
                 let chip = [&size, "--package", &package, "--speed", &speed];
-                let files = ["--lpf", "top.lpf", "--textcfg", config];
+                let ecp5 = |input: &[&str], more: &[&str]| {
+                    nextpnr(Tool::NextpnrEcp5, &[&chip, input, more])
+                };
+                let unplaced = [&netlist[..], &["--lpf", "top.lpf"]].concat();
+                // The settings travel with the placement, but the clock derived from the PLL does not.
+                let mhz = format!("{mhz:.3}");
+                let first = ["--placer", "static", "--threads", "1", "--freq", &mhz, "--no-route"];
+                let first = [&first[..], &["--write", Self::PLACED]].concat();
+                let annealed = ["--json", Self::ANNEALED, "--no-pack"];
+                let anneals = device.part.ends_with("-85F");
                 Flow {
                     synthesis,
-                    routing: nextpnr(Tool::NextpnrEcp5, &[&chip[..], &files].concat()),
+                    placing: anneals.then(|| ecp5(&unplaced, &first)),
+                    routing: ecp5(
+                        if anneals { &annealed } else { &unplaced },
+                        &["--textcfg", config],
+                    ),
                     packing: Some(step(Tool::Ecppack, &["--compress", config, bitstream])),
                     bitstream,
-                    files: &["top.lpf"],
+                    files: &["top.lpf", "ecp5_mux.lib", "ecp5_mux.map"],
                 }
             }
             Family::Gowin => {
@@ -61,7 +79,8 @@ impl Flow {
                 let files = ["--vopt", "cst=top.cst", "--sdc", "top.sdc", "--write", placed];
                 Flow {
                     synthesis,
-                    routing: nextpnr(Tool::NextpnrGowin, &[&chip[..], &files].concat()),
+                    placing: None,
+                    routing: nextpnr(Tool::NextpnrGowin, &[&chip, &files, &netlist]),
                     packing: Some(step(Tool::GowinPack, &["-d", &series, "-o", bitstream, placed])),
                     bitstream,
                     files: &["top.cst", "top.sdc"],
@@ -69,6 +88,7 @@ impl Flow {
             }
             Family::Xilinx7 => Flow {
                 synthesis,
+                placing: None,
                 routing: step(
                     Tool::Vivado,
                     &["-mode", "batch", "-nolog", "-nojournal", "-source", "vivado.tcl"],
@@ -81,6 +101,7 @@ impl Flow {
                 need("series", &device.series)?;
                 Flow {
                     synthesis,
+                    placing: None,
                     routing: step(Tool::Quartus, &["-t", "quartus.tcl", &seed]),
                     packing: None,
                     bitstream: "build/top.sof",

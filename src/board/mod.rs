@@ -129,7 +129,7 @@ impl Board {
 
     /// The commands that turn a design into a bitstream.
     pub fn flow(&self, seed: u32) -> Result<Flow, BoardError> {
-        Flow::new(&self.device, seed).map_err(|problem| self.invalid(problem))
+        Flow::new(&self.device, self.clock()?.mhz, seed).map_err(|problem| self.invalid(problem))
     }
 
     fn invalid(&self, problem: String) -> BoardError {

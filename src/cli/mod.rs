@@ -8,6 +8,7 @@ mod cosim;
 mod doctor;
 mod exit;
 mod load;
+mod place;
 mod profile;
 mod program;
 mod report;
@@ -48,6 +49,7 @@ enum Command {
     Verilog(verilog::Args),
     Cosim(cosim::Args),
     Build(build::Args),
+    Place(place::Args),
     Load(load::Args),
     VirtualBoard(virtual_board::Args),
     Boards(boards::Args),
@@ -73,6 +75,7 @@ fn dispatch(command: Command) -> Result<()> {
         Command::Verilog(args) => verilog::main(args),
         Command::Cosim(args) => cosim::main(args),
         Command::Build(args) => build::main(args),
+        Command::Place(args) => place::main(args),
         Command::Load(args) => load::main(args),
         Command::VirtualBoard(args) => virtual_board::main(args),
         Command::Boards(args) => boards::main(args),

@@ -6,7 +6,7 @@ use std::str::FromStr;
 use serde_json::{Value, json};
 
 use super::{Expected, Files, RenderError, core, render, system};
-use crate::board::{Board, BoardError, Step};
+use crate::board::{Board, BoardError, Flow, Step};
 use crate::machine::{Config, Encoding, Image, Trace};
 
 /// What the name of every module and source file starts with.
@@ -70,9 +70,15 @@ impl Design {
             files.extend(system::files(config, board)?);
             merge(&mut context, system::context(config, board)?);
             let flow = board.flow(1)?;
-            let steps = [&flow.synthesis, &flow.routing].into_iter().chain(&flow.packing);
-            let steps: Vec<_> = steps.map(recipe).collect();
+            let steps = [
+                Some(&flow.synthesis),
+                flow.placing.as_ref(),
+                Some(&flow.routing),
+                flow.packing.as_ref(),
+            ];
+            let steps: Vec<_> = steps.into_iter().flatten().map(recipe).collect();
             merge(&mut context, json!({ "steps": steps, "bitstream": flow.bitstream }));
+            merge(&mut context, json!({ "placed": Flow::PLACED, "annealed": Flow::ANNEALED }));
         }
         let lists = json!({
             "component": component,
