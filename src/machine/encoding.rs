@@ -55,7 +55,6 @@ impl Encoding {
     pub fn new(config: Config) -> Encoding {
         let mut t = Layout::default();
         let source = index_bits(Source::COUNT as u32);
-        let operand = index_bits(Source::FIRST_NEW as u32);
         let code = config.code_bits();
         Encoding {
             config,
@@ -71,8 +70,8 @@ impl Encoding {
             alus: array::from_fn(|n| AluFields {
                 op: t.field(format!("alu{n}_op"), 5),
                 mode: t.field(format!("alu{n}_mode"), 2),
-                left: t.field(format!("alu{n}_left"), operand),
-                right: t.field(format!("alu{n}_right"), operand),
+                left: t.field(format!("alu{n}_left"), source),
+                right: t.field(format!("alu{n}_right"), source),
             }),
             allocs: array::from_fn(|n| AllocFields {
                 used: t.field(format!("alloc{n}_used"), 1),
@@ -270,12 +269,12 @@ impl Encoding {
     }
 }
 
-/// A source's place on the multiplexers: zero and the last literal, then a four-way one for the
-/// fields, which come last from RAM, then an eight-way one.
+/// A source's place on the multiplexers: a four-way one for the fields, which come last from RAM,
+/// and an eight-way one whose last input the two short literals share.
 fn select(source: Source) -> u32 {
     match source {
         Source::Zero => 0,
-        Source::Literal(2) => 1,
+        Source::Literal(2) => 31,
         Source::Field(n) => 4 + n as u32,
         Source::Register(n) => 8 + n as u32,
         Source::Literal(n) => 8 + REGISTERS as u32 + n as u32,
