@@ -119,6 +119,12 @@ main = loop 9000";
 }
 
 #[test]
+fn an_operand_needs_no_thunk_or_frame_for_its_update() {
+    let text = "tall n = if n == 0 then 0 else abs (tall (n - 1) + 1)\nmain = tall 1900";
+    assert_eq!(run(text, Options::at_level(1)).output, "1900\n");
+}
+
+#[test]
 fn faults_name_the_function_as_written() {
     let cases = [
         ("half n = 10 `div` n\nmain = sum (map half [2, 1, 0])", FaultKind::DivisionByZero, "half"),

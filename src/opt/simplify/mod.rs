@@ -32,7 +32,7 @@ pub use self::occurrences::retain;
 use super::Optimiser;
 use super::calls::CallGraph;
 use super::cost::{program_weight, weight};
-use super::terms::{apply, bind, var};
+use super::terms::{apply, bind, force, var};
 use crate::ir::{Con, Expr, Global, Join, Kind, Site, Var, deep};
 
 /// How far into nested constructors the fields are given names, so that they can be known.
@@ -400,9 +400,16 @@ fn is_tiny(expr: &Expr) -> bool {
     atoms || expr.is_atom() || expr.is_failure()
 }
 
+/// The variable that `expr` evaluates before anything else, as the operand of a primitive.
+fn first_operand(expr: &Expr) -> Option<Var> {
+    let first = if let Kind::Case(case) = &expr.kind { &case.scrutinee } else { expr };
+    let Kind::Prim(_, operands) = &first.kind else { return None };
+    operands.iter().find(|it| !matches!(it.kind, Kind::Int(_) | Kind::Char(_)))?.as_var()
+}
+
 impl Binding {
     fn around(self, mut body: Expr) -> Expr {
-        let site = body.site;
+        let (site, first) = (body.site, first_operand(&body));
         match (self, &mut body.kind) {
             (Binding::Let(name, bound), Kind::Var(result)) if *result == name => bound,
             // The alternatives use the case's binder in place of the variable.
@@ -413,6 +420,7 @@ impl Binding {
                 case.scrutinee = bound;
                 body
             }
+            (Binding::Let(name, bound), _) if first == Some(name) => force(name, bound, body),
             (Binding::Let(name, bound), _) => bind(name, bound, body),
             (Binding::LetRec(bindings), _) => Kind::LetRec(bindings, Box::new(body)).at(site),
             (Binding::Join(label, params, join), _) => {
