@@ -142,7 +142,8 @@ impl<'a> Build<'a> {
 
     fn run(&self, step: &Step, more: &[&str], progress: Progress) -> Result<(), ToolError> {
         let build = self.folder.join("build");
-        let path = build.join(format!("{}.log", step.tool));
+        let places = self.flow.placing.as_ref() == Some(step);
+        let path = build.join(format!("{}{}.log", step.tool, if places { "-placing" } else { "" }));
         let log = fs::create_dir_all(&build).and_then(|()| File::create(&path));
         let mut log = log.map_err(ToolError::io(format!("write {}", path.display())))?;
         let mut command = step.tool.command()?;

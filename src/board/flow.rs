@@ -4,7 +4,7 @@
 use super::{Device, Family, Name};
 use crate::tools::Tool;
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct Step {
     pub tool: Tool,
     pub args: Vec<String>,

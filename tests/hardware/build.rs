@@ -7,6 +7,7 @@ use std::{fs, io, thread};
 
 use redgen::bitstream::Build;
 use redgen::board::Board;
+use redgen::tools::Tool;
 use rustix::process::{Pid, Signal, kill_process};
 
 use crate::{Desk, Ran};
@@ -35,6 +36,7 @@ fn desk_with_tools(block_rams: u32, fmax: f64) -> Desk {
     };
     tool("yosys", &cells, "cells.json");
     tool("nextpnr-ecp5", &routed, "routed.json");
+    desk.write("d/build/placed.json", r#"{"modules": {"top": {"cells": {}}}}"#);
     stand_in(&desk, "ecppack", "echo bits > $3");
     stand_in(&desk, "openFPGALoader", "echo \"$@\"");
     desk
@@ -129,8 +131,14 @@ fn the_board_around_the_core_reaches_a_bitstream() {
     );
 
     // nextpnr works out the PLL's output for itself, and must come to the same clock.
-    let routed = desk.json("d/build/routed.json");
-    let derived =
-        routed["fmax"].as_object().unwrap().values().next().unwrap()["constraint"].as_f64();
-    assert!((derived.unwrap() - build.figures.clock_mhz).abs() < 0.05, "{derived:?}");
+    let derived = format!("Derived frequency constraint of {:.1} MHz", build.figures.clock_mhz);
+    assert!(desk.read("d/build/nextpnr-ecp5-placing.log").contains(&derived), "{derived}");
+
+    // Annealing moves the block RAM, and must not change how it is set up or tied off.
+    let direct = "--85k --package CABGA381 --json build/netlist.json --lpf top.lpf --textcfg direct";
+    let mut nextpnr = Tool::NextpnrEcp5.command().unwrap();
+    assert!(nextpnr.args(direct.split(' ')).current_dir(&folder).output().unwrap().status.success());
+    let ties = |path| desk.read(path).lines().filter(|line| line.starts_with("enum: CIB.")).count();
+    assert!(ties("d/direct") > 10);
+    assert_eq!(ties("d/build/top.config"), ties("d/direct"));
 }

@@ -7,6 +7,7 @@ mod cosim;
 mod designs;
 mod loader;
 mod manual;
+mod speed;
 
 use std::fs::{self, File};
 use std::path::{Path, PathBuf};
