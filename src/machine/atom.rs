@@ -99,11 +99,7 @@ impl Atom {
 
     /// This atom, marked as one of several copies.
     pub fn shared(self) -> Atom {
-        let kind = match self.kind {
-            Kind::Data => Kind::SharedData,
-            Kind::Thunk => Kind::SharedThunk,
-            other => other,
-        };
+        let kind = Kind::from_repr(self.kind as u8 | self.is_pointer() as u8).unwrap_or(self.kind);
         Atom { kind, ..self }
     }
 

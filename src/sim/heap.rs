@@ -30,7 +30,7 @@ pub(super) struct Heap {
     /// The reducer's latest writes: its allocations, then the one that overwrites a node.
     pub writes: [Option<Address>; ALLOCS + 1],
     /// The banks that this cycle may allocate from.
-    pub stocked: Banks,
+    stocked: Banks,
     /// Spreads allocations over the banks, whatever rhythm the program has.
     dice: u16,
 }
@@ -65,7 +65,8 @@ impl Heap {
 
     /// Hands the ports from the collector to the reducer.
     #[inline]
-    pub fn start_writes(&mut self) {
+    pub fn start_writes(&mut self, stocked: Banks) {
+        self.stocked = stocked;
         self.writes = [None; _];
         // A linear feedback shift register with a period of 65,535.
         self.dice = self.dice << 1 | (self.dice & 0xb400).count_ones() as u16 & 1;

@@ -18,7 +18,7 @@ pub use state::Frame;
 use crate::machine::{Code, Config, Fault, Image, Trace};
 use collector::Collector;
 use heap::Heap;
-use reduce::Decoded;
+use reduce::{Decoded, Sources};
 use slow::SlowUnit;
 use state::State;
 
@@ -51,6 +51,8 @@ pub struct Simulator {
     config: Config,
     code: Vec<Decoded>,
     state: State,
+    /// Scratch space for one cycle.
+    sources: Sources,
     heap: Heap,
     collector: Collector,
     slow: SlowUnit,
@@ -70,6 +72,7 @@ impl Simulator {
             counts: vec![Counts::default(); code.len()],
             code,
             state: State::default(),
+            sources: Sources::default(),
             heap: Heap::new(&config),
             collector: Collector::new(&config),
             slow: SlowUnit::Idle,

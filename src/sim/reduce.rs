@@ -14,7 +14,8 @@ use crate::machine::{
 type Step<T = ()> = Result<T, Option<Fault>>;
 
 /// Every atom that a template can name, by [`Source::index`].
-struct Sources([Atom; Source::COUNT.next_power_of_two()]);
+#[derive(Default)]
+pub(super) struct Sources([Atom; Source::COUNT.next_power_of_two()]);
 
 impl Sources {
     #[inline]
@@ -150,7 +151,7 @@ impl Simulator {
         let template = &decoded.template;
         let counts = &mut self.counts[code as usize];
 
-        let mut sources = Sources([Atom::ZERO; _]);
+        let sources = &mut self.sources;
         sources.0[Source::FIRST_REGISTER..Source::FIRST_FIELD]
             .copy_from_slice(&self.state.registers);
         sources.0[Source::FIRST_FIELD..Source::FIRST_LITERAL].copy_from_slice(&self.state.fields);

@@ -53,6 +53,16 @@ impl Collector {
 
     #[inline]
     pub fn step(&mut self, heap: &mut Heap, state: &State, stats: &mut Stats) -> Orders {
+        // Most cycles have nothing to collect and nodes in plenty.
+        let wanted = self.stock.iter().any(|&stock| stock < self.trigger);
+        if self.phase == Phase::Idle && !wanted && self.starved == 0 {
+            self.hand_over(heap, Banks::MAX);
+            return Orders { wait: false, marking: false, exhausted: false };
+        }
+        self.work(heap, state, stats, wanted)
+    }
+
+    fn work(&mut self, heap: &mut Heap, state: &State, stats: &mut Stats, wanted: bool) -> Orders {
         let holding = |least| -> Banks {
             (0..BANKS).fold(0, |banks, bank| banks | Banks::from(self.stock[bank] >= least) << bank)
         };
@@ -61,7 +71,6 @@ impl Collector {
         // Two, as the last cycle may have taken one.
         let stocked = holding(2);
         let scarce = !enough(holding(self.reserve)) && !self.first_sweep;
-        let wanted = self.stock.iter().any(|&stock| stock < self.trigger);
         // Doling out the last nodes slowly turns one long pause into many short ones.
         let paced = scarce && !stats.cycles.is_multiple_of(PACE.into());
         let orders = Orders {
@@ -108,13 +117,17 @@ impl Collector {
         if !scarce {
             self.starved = 0;
         }
-        self.stock = heap.stock();
-        heap.stocked = stocked;
-        heap.start_writes();
+        self.hand_over(heap, stocked);
         if let Some((address, node)) = rewrite {
             heap.overwrite(address, node);
         }
         orders
+    }
+
+    #[inline]
+    fn hand_over(&mut self, heap: &mut Heap, stocked: Banks) {
+        self.stock = heap.stock();
+        heap.start_writes(stocked);
     }
 
     #[inline]
