@@ -1,6 +1,8 @@
 //! The code generator, against an interpreter and in snapshots.
 
 mod interpreter;
+mod limits;
+mod listings;
 mod random;
 
 use interpreter::{Stop, interpret};
