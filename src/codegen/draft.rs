@@ -8,7 +8,7 @@ use super::odds::Event;
 use super::trace::Start;
 use crate::ir::Site;
 use crate::machine::{
-    ALUS, Atom, Code, Config, Continuation, Header, Kind, Tag, Template, Transfer,
+    ALUS, Alu, Atom, Code, Config, Continuation, Header, Kind, Mode, Op, Tag, Template, Transfer,
 };
 
 /// Set in a tag that stands for the table of a function's entries.
@@ -53,7 +53,8 @@ impl Draft {
         let mut tables: Vec<&mut Code> = Vec::new();
         let mut headers: Vec<_> =
             template.allocs.iter_mut().flatten().map(|it| &mut it.header).collect();
-        if template.otherwise != 0 {
+        let may_fail = |alu: &Alu| alu.mode == Mode::Test && alu.op != Op::Evaluated;
+        if self.template.unready.is_some() || template.alus.iter().flatten().any(may_fail) {
             codes.push(&mut template.otherwise);
         }
         match &mut template.transfer {

@@ -41,10 +41,11 @@ impl Budget {
     pub const PLAIN: Budget = Budget::new(Effort::Plain, Effort::Plain, 1.0);
     pub const SMALLEST: Budget = Budget::new(Effort::Compact, Effort::Compact, 1.0);
     /// From the fastest code downward.
-    pub const LADDER: [Budget; 4] = [
+    pub const LADDER: [Budget; 5] = [
         Budget::new(Effort::Full, Effort::Full, 0.0003),
         Budget::new(Effort::Full, Effort::Compact, 0.0003),
-        Budget::new(Effort::Full, Effort::Compact, 0.002),
+        Budget::new(Effort::Full, Effort::Compact, 0.001),
+        Budget::new(Effort::Full, Effort::Compact, 0.004),
         Budget::new(Effort::Full, Effort::Compact, 1.0),
     ];
     /// Leaves the machine to count how often an atom is a thunk.

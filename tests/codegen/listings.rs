@@ -55,9 +55,7 @@ fn calls_merge_and_tests_take_side_exits() {
 
 #[test]
 fn a_function_value_has_an_entry_for_each_number_of_arguments() {
-    insta::assert_snapshot!(listing(
-        "first f x = f x x\nmain = first"
-    ));
+    insta::assert_snapshot!(listing("first f x = f x x\nmain = first"));
 }
 
 #[test]

@@ -2,7 +2,7 @@
 
 use super::strict::operation;
 use super::{Binding, Builder};
-use crate::codegen::flow::{Arg, BlockId, Head, Node, Role, Step, Var};
+use crate::codegen::flow::{Arg, Head, Node, Role, Step, Var};
 use crate::ir::{self, Con, Expr, Kind, Prim, Site};
 use crate::machine::{Atom, FIELDS};
 
@@ -145,14 +145,13 @@ impl<'a> Builder<'a> {
     }
 
     pub(super) fn fill(&mut self, var: Var, head: Head, expr: &'a Expr) {
-        let suspend = |this: &mut Self, block: BlockId| this.define(block, |this| this.tail(expr));
-        let args = match (head.block(), &expr.kind) {
-            (None, Kind::Con(_, fields)) => self.delay_all(fields),
-            (block, _) => {
-                block.into_iter().for_each(|block| suspend(self, block));
-                Vec::new()
-            }
+        let args = match &expr.kind {
+            Kind::Con(_, fields) => self.delay_all(fields),
+            _ => Vec::new(),
         };
+        if let Some(block) = head.block() {
+            self.define(block, |this| this.tail(expr));
+        }
         self.emit(expr.site, |next| Step::Fill { var, node: Node { head, args }, next });
     }
 }
