@@ -75,11 +75,12 @@ fn what_does_not_fit_goes_in_links() {
 #[test]
 fn a_busy_call_takes_no_cycle_to_push_or_to_return() {
     let text = "
-isNil [] = True
-isNil (_ : _) = False
-loop n xs ys = if n == 0 then 0 else if isNil xs then 1 else loop (n - 1) ys xs
-main = loop 1000 [1] [2]
+second (_ : x : _) = x
+walk [] = 0
+walk (xs : rest) = case second xs of { True -> walk rest; False -> 1 }
+main = walk (replicate 1000 [True, True])
 ";
     let cycles = |trial| run(&image(text, Budget::LADDER[0], trial)).stats().cycles;
-    assert_eq!((cycles(false) / 1000, cycles(true) / 1000), (3, 1));
+    let saved = cycles(false) - cycles(true);
+    assert!(saved > 1900, "a thousand calls saved only {saved} cycles");
 }

@@ -10,9 +10,9 @@ use crate::codegen::odds::Event;
 use crate::ir::Con;
 use crate::machine::{Atom, FIELDS, Kind, Mode, Op, Source};
 
-/// A guess saves a cycle if it is right and costs one if not, so it must be better than even.
-const EVEN: f32 = 0.55;
-/// A thunk where a value was expected costs two.
+/// The cycles that guessing a constructor must save on average.
+const WORTHWHILE: f32 = 0.1;
+/// A value where one was expected saves a cycle and a thunk costs two, so this much is needed.
 pub(super) const USUALLY: f32 = 0.72;
 /// After this many failed tests, a template makes no test that it can leave to the next.
 const MOST_FAILURES: usize = 3;
@@ -171,10 +171,16 @@ impl Tracer<'_> {
         };
         let possible =
             candidates.iter().filter(|it| test(it).is_some() && (in_hand || !needs_fields(it)));
-        let best = likeliest(possible)?;
+        let best = likeliest(possible.clone())?;
+        let second = likeliest(possible.filter(|it| it.choice != best.choice));
         let total: f32 = candidates.iter().map(|candidate| candidate.chance).sum();
+        // Against a table, the first guess saves a cycle, the second none, and a miss costs one.
+        let rest = total - best.chance;
+        let missed =
+            second.map(|it| rest - it.chance).filter(|&it| 2.0 * it < rest).unwrap_or(rest);
+        let saving = ready * (best.chance - missed) - 2.0 * (1.0 - ready) * total;
         let is_free = is_forced || (ready == 1.0 && is_boolean);
-        if !is_free && (self.effort < Effort::Full || ready * best.chance < EVEN * total) {
+        if !is_free && (self.effort < Effort::Full || saving <= WORTHWHILE * total) {
             return None;
         }
         if let Some((op, con)) = test(&best)? {
