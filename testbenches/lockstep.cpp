@@ -8,6 +8,10 @@
 
 #include "Vmodel.h"
 #include "verilated.h"
+#if VM_COVERAGE
+#include "verilated_cov.h"
+#include <unistd.h>
+#endif
 #if VM_TRACE
 #include "verilated_vcd_c.h"
 #endif
@@ -50,6 +54,11 @@ int main(int argc, char **argv) {
   }
   edge(0);
   model.final();
+#if VM_COVERAGE
+  // scripts/coverage builds the model so, and names the folder.
+  const std::string folder = getenv("REDGEN_COVERAGE");
+  context.coveragep()->write((folder + "/" + std::to_string(getpid()) + ".dat").c_str());
+#endif
 
   printf("%s %llu", agree ? "agreed" : "differ", records);
   if (!agree) {

@@ -112,6 +112,10 @@ impl Heap {
         self.ages[address as usize] == Age::Old
     }
 
+    pub fn is_free(&self, address: Address) -> bool {
+        self.ages[address as usize] == Age::Free
+    }
+
     /// The banks whose ports the reducer's writes take in this cycle.
     #[inline]
     pub fn busy(&self) -> Banks {

@@ -7,6 +7,7 @@ mod alu;
 mod collector;
 mod counts;
 mod heap;
+mod invariants;
 mod reduce;
 mod slow;
 mod state;
@@ -60,6 +61,7 @@ pub struct Simulator {
     stats: Stats,
     counts: Vec<Counts>,
     trace: Trace,
+    checked: bool,
 }
 
 impl Simulator {
@@ -79,6 +81,7 @@ impl Simulator {
             status: Status::Running,
             stats: Stats::default(),
             trace: Trace::new(&config),
+            checked: false,
         }
     }
 

@@ -255,6 +255,9 @@ impl Simulator {
         self.state.previous = code;
         counts.runs += 1;
         counts.speculated += speculated;
+        if self.checked {
+            self.check_invariants();
+        }
         self.transfer(template.transfer, addresses[0])
     }
 

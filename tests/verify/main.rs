@@ -1,0 +1,67 @@
+//! Evidence that the compiler, the simulator and the RTL agree. See `docs/verification.md`.
+
+mod corners;
+mod differential;
+mod fuzz;
+mod oracle;
+mod planted;
+mod random;
+mod term;
+
+use std::env;
+use std::path::{Path, PathBuf};
+
+use proptest::test_runner::{self, RngSeed, TestRunner};
+use redgen::cosim::{self, Cosim, CosimError};
+use redgen::devices::Bench;
+use redgen::machine::{Config, Image, Overflow};
+use redgen::sim::{Outcome, Stats};
+
+/// The named configurations.
+fn core(name: &str) -> Config {
+    use Overflow::{Trap, Wrap};
+    let (int_width, overflow, heap, stack, templates, speculation) = match name {
+        "default" => return Config::default(),
+        "smallest" => (16, Trap, 64, 40, 64, false),
+        "narrow" => (16, Wrap, 64, 1280, 4096, true),
+        "scarce" => (32, Trap, 256, 2560, 4096, true),
+        "wide" => (64, Trap, 1000, 999, 3000, true),
+        "largest" => (64, Wrap, 1 << 22, 1 << 22, Config::MAX_TEMPLATES, true),
+        _ => panic!("there is no core `{name}`"),
+    };
+    Config { int_width, overflow, heap, stack, templates, speculation }
+}
+
+fn in_repository(path: &str) -> PathBuf {
+    Path::new(env!("CARGO_MANIFEST_DIR")).join(path)
+}
+
+/// Runs as many cases as the environment variable says, from the seed in `SEED`.
+fn runner(variable: &str, usual: u32) -> TestRunner {
+    let setting = |name, usual| env::var(name).map_or(usual, |text| text.parse().unwrap());
+    TestRunner::new(test_runner::Config {
+        cases: setting(variable, usual),
+        rng_seed: RngSeed::Fixed(setting("SEED", 0).into()),
+        max_shrink_iters: 500,
+        failure_persistence: None,
+        ..Default::default()
+    })
+}
+
+struct Run {
+    outcome: Outcome,
+    output: Vec<u8>,
+    stats: Stats,
+}
+
+fn in_lock_step(
+    image: &Image,
+    options: &cosim::Options,
+    input: &[u8],
+    max_cycles: u64,
+) -> Result<Run, CosimError> {
+    let (mut cosim, mut bench) = (Cosim::start(image, options, || ())?, Bench::new(input, vec![]));
+    let outcome = cosim.run(&mut bench, max_cycles)?;
+    cosim.finish()?;
+    Ok(Run { outcome, output: bench.output, stats: *cosim.reference().stats() })
+}

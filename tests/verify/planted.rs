@@ -1,0 +1,94 @@
+//! Tests the tests: plants faults in the RTL, one at a time, and sees whether the corners notice.
+//!
+//! All the faults go into one model, each behind a switch, so there is only one build. The seed
+//! that the model is started with chooses the one that is on.
+
+use redgen::cosim::{CosimError, Options};
+use redgen::rtl::core::files;
+
+use crate::corners::{Corner, MAX_CYCLES, corners, rough};
+use crate::oracle::INPUT;
+use crate::{core, in_lock_step};
+
+/// The first of these that an assignment has is its fault.
+const SLIPS: [(&str, &str); 9] = [
+    (" && ", " || "),
+    (" || ", " && "),
+    (" == ", " != "),
+    (" != ", " == "),
+    (" + ", " - "),
+    (" - ", " + "),
+    (" ^ ", " | "),
+    (" & ", " | "),
+    (" ? ", " == 1'b0 ? "),
+];
+
+/// Verilator's seed is one more than the co-simulation's, so seed 0 turns no fault on.
+const SWITCH: &str = ");\n  integer planted;\n  \
+    initial if ($value$plusargs(\"verilator+seed+%d\", planted)) planted = planted - 1;\n";
+
+/// An assignment on one line, as what comes before its value, the value, and a wrong value.
+fn slip(line: &str) -> Option<(&str, &str, String)> {
+    let statement =
+        line.strip_suffix(';').filter(|it| !it.contains("param") && !it.contains("for ("))?;
+    let sign = statement.find(" = ").map(|at| at + 3).or(statement.rfind(" <= ").map(|at| at + 4));
+    let (target, value) = statement.split_at(sign?);
+    // Widths and indices must stay as they are.
+    let outside_brackets = |&at: &usize| {
+        value[..at].matches(['[', '{']).count() == value[..at].matches([']', '}']).count()
+    };
+    let wrong = SLIPS.iter().find_map(|(right, wrong)| {
+        let at = value.match_indices(right).map(|it| it.0).find(outside_brackets)?;
+        Some([&value[..at], wrong, &value[at + right.len()..]].concat())
+    });
+    Some((target, value, wrong.unwrap_or(format!("~({value})"))))
+}
+
+#[test]
+#[ignore = "slow; scripts/campaign planted"]
+fn planted_faults_are_caught() {
+    let mut rtl = files(&core("scarce")).unwrap();
+    let mut faults = vec!["none".to_string()];
+    for (name, text) in &mut rtl {
+        let mut skipping = false;
+        let plant = |line: &str| {
+            // What only synthesis sees is left to the test of the netlist.
+            if line.starts_with('`') {
+                skipping = line == "`ifdef SYNTHESIS" || line == "`ifndef SYNTHESIS";
+            }
+            let Some((target, value, wrong)) = slip(line).filter(|_| !skipping) else {
+                return if line == ");" { SWITCH.into() } else { format!("{line}\n") };
+            };
+            faults.push(format!("{name}: {}{wrong};", target.trim_start()));
+            format!("{target}planted == {} ? ({wrong}) : ({value});\n", faults.len() - 1)
+        };
+        *text = text.lines().map(plant).collect();
+    }
+
+    let mut corners: Vec<_> = corners().into_iter().enumerate().collect();
+    let mut survivors = Vec::new();
+    for (seed, fault) in (0..).zip(&faults) {
+        let notices = |(n, Corner { image, .. }): &(usize, Corner)| {
+            let options = Options { seed, rtl: Some(rtl.clone()), ..rough(*n) };
+            match in_lock_step(image, &options, INPUT, MAX_CYCLES) {
+                Ok(_) => false,
+                Err(CosimError::Mismatch(_)) => true,
+                Err(error) => panic!("{fault}: {error}"),
+            }
+        };
+        match corners.iter().position(notices) {
+            // Neighbouring faults tend to show in the same program.
+            Some(at) => corners[..=at].rotate_right(1),
+            None => {
+                println!("survives: {fault}");
+                survivors.push(fault.as_str());
+            }
+        }
+        assert_eq!(survivors.first(), Some(&"none"), "the model differs with no fault on");
+    }
+    println!("{} faults planted, {} caught", faults.len() - 1, faults.len() - survivors.len());
+    let harmless =
+        std::fs::read_to_string(crate::in_repository("tests/verify/harmless.txt")).unwrap();
+    survivors.retain(|fault| *fault != "none" && !harmless.lines().any(|line| line == *fault));
+    assert!(survivors.is_empty(), "{survivors:#?}");
+}
