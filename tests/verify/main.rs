@@ -36,9 +36,12 @@ fn in_repository(path: &str) -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join(path)
 }
 
+fn setting(variable: &str, usual: u32) -> u32 {
+    env::var(variable).map_or(usual, |text| text.parse().unwrap())
+}
+
 /// Runs as many cases as the environment variable says, from the seed in `SEED`.
 fn runner(variable: &str, usual: u32) -> TestRunner {
-    let setting = |name, usual| env::var(name).map_or(usual, |text| text.parse().unwrap());
     TestRunner::new(test_runner::Config {
         cases: setting(variable, usual),
         rng_seed: RngSeed::Fixed(setting("SEED", 0).into()),

@@ -8,7 +8,7 @@ use redgen::rtl::core::files;
 
 use crate::corners::{Corner, MAX_CYCLES, corners, rough};
 use crate::oracle::INPUT;
-use crate::{core, in_lock_step};
+use crate::{core, in_lock_step, in_repository, setting};
 
 /// The first of these that an assignment has is its fault.
 const SLIPS: [(&str, &str); 9] = [
@@ -29,8 +29,8 @@ const SWITCH: &str = ");\n  integer planted;\n  \
 
 /// An assignment on one line, as what comes before its value, the value, and a wrong value.
 fn slip(line: &str) -> Option<(&str, &str, String)> {
-    let statement =
-        line.strip_suffix(';').filter(|it| !it.contains("param") && !it.contains("for ("))?;
+    let alone = |it: &&str| !it.contains([';', '/']) && it.matches(" = ").count() <= 1;
+    let statement = line.strip_suffix(';').filter(alone).filter(|it| !it.contains("param"))?;
     let sign = statement.find(" = ").map(|at| at + 3).or(statement.rfind(" <= ").map(|at| at + 4));
     let (target, value) = statement.split_at(sign?);
     // Widths and indices must stay as they are.
@@ -67,7 +67,9 @@ fn planted_faults_are_caught() {
 
     let mut corners: Vec<_> = corners().into_iter().enumerate().collect();
     let mut survivors = Vec::new();
-    for (seed, fault) in (0..).zip(&faults) {
+    let chosen = (0..).zip(&faults).step_by(setting("EVERY", 1) as usize);
+    let tried = chosen.clone().count();
+    for (seed, fault) in chosen {
         let notices = |(n, Corner { image, .. }): &(usize, Corner)| {
             let options = Options { seed, rtl: Some(rtl.clone()), ..rough(*n) };
             match in_lock_step(image, &options, INPUT, MAX_CYCLES) {
@@ -80,15 +82,19 @@ fn planted_faults_are_caught() {
             // Neighbouring faults tend to show in the same program.
             Some(at) => corners[..=at].rotate_right(1),
             None => {
-                println!("survives: {fault}");
+                println!("{seed} survives: {fault}");
                 survivors.push(fault.as_str());
             }
         }
         assert_eq!(survivors.first(), Some(&"none"), "the model differs with no fault on");
     }
-    println!("{} faults planted, {} caught", faults.len() - 1, faults.len() - survivors.len());
-    let harmless =
-        std::fs::read_to_string(crate::in_repository("tests/verify/harmless.txt")).unwrap();
+    println!(
+        "{} faults, {} tried, {} caught",
+        faults.len() - 1,
+        tried - 1,
+        tried - survivors.len()
+    );
+    let harmless = std::fs::read_to_string(in_repository("tests/verify/harmless.txt")).unwrap();
     survivors.retain(|fault| *fault != "none" && !harmless.lines().any(|line| line == *fault));
     assert!(survivors.is_empty(), "{survivors:#?}");
 }
