@@ -6,13 +6,17 @@ use std::process::{ChildStdout, Stdio};
 use tempfile::TempDir;
 
 use crate::board::{Board, BoardError, Group, Level};
-use crate::rtl::{Design, Files};
+use crate::devices::Bench;
+use crate::machine::Image;
+use crate::rtl::{Design, DesignError, Expected, Files, Prefix};
 use crate::tools::{self, Running, ToolError};
 
 #[derive(Debug, thiserror::Error)]
 pub enum VirtualBoardError {
     #[error(transparent)]
     Board(#[from] BoardError),
+    #[error(transparent)]
+    Design(#[from] DesignError),
     #[error(transparent)]
     Tool(#[from] ToolError),
 }
@@ -37,13 +41,15 @@ pub struct Glance {
 }
 
 impl VirtualBoard {
-    /// Powers up `design`, which was made for `board` with the usual prefix.
+    /// Powers up `board`, with `image` as its built-in program.
     /// `on_build` is called before a slow build.
     pub fn start(
-        design: &Design,
+        image: &Image,
         board: &Board,
         on_build: impl FnOnce(),
     ) -> Result<VirtualBoard, VirtualBoardError> {
+        let no_testbench = Expected::record(image, &mut Bench::new(io::empty(), io::sink()), 0);
+        let design = Design::new(image, &no_testbench, Some(board), &Prefix::default())?;
         let files_in = |extensions: &[&str]| -> Files {
             let wanted = |name: &str| {
                 extensions.iter().any(|end| name.ends_with(end)) && name != "redgen_tb.v"

@@ -76,14 +76,15 @@ impl Flow {
                 let (placed, bitstream) = ("build/placed.json", "build/top.fs");
                 let series = need("series", &device.series)?;
                 let chip = ["--device", &device.part, "--vopt", &format!("family={series}")];
-                let files = ["--vopt", "cst=top.cst", "--sdc", "top.sdc", "--write", placed];
+                let mhz = mhz.to_string();
+                let files = ["--vopt", "cst=top.cst", "--freq", &mhz, "--write", placed];
                 Flow {
                     synthesis,
                     placing: None,
                     routing: nextpnr(Tool::NextpnrGowin, &[&chip, &files, &netlist]),
                     packing: Some(step(Tool::GowinPack, &["-d", &series, "-o", bitstream, placed])),
                     bitstream,
-                    files: &["top.cst", "top.sdc"],
+                    files: &["top.cst"],
                 }
             }
             Family::Xilinx7 => Flow {

@@ -6,8 +6,6 @@ use std::thread;
 use std::time::Duration;
 
 use anyhow::Result;
-use redgen::devices::Bench;
-use redgen::rtl::{Design, Expected, Prefix};
 use redgen::virtual_board::VirtualBoard;
 
 use super::console;
@@ -35,11 +33,9 @@ pub fn main(Args { program }: Args) -> Result<()> {
     let board = program.board()?;
     let image = program.image(&board)?;
     program.report(&Report::new(&image))?;
-    let unused = Expected::record(&image, &mut Bench::new(io::empty(), io::sink()), 0);
-    let design = Design::new(&image, &unused, Some(&board), &Prefix::default())?;
     let spinner = console::spinner();
     let on_build = || console::spin(&spinner, "Building this board with Verilator, once");
-    let mut running = VirtualBoard::start(&design, &board, on_build)?;
+    let mut running = VirtualBoard::start(&image, &board, on_build)?;
     drop(spinner);
     console::print(format!("{}\n", running.port()))?;
 

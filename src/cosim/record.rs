@@ -3,7 +3,8 @@
 use serde_json::{Value, json};
 
 use crate::devices::Access;
-use crate::machine::{Bits, Config, Encoding, Field, Layout, Trace};
+use crate::machine::{Bits, Config, Field, Layout, Trace};
+use crate::rtl::{merge, widths};
 use crate::sim::{Outcome, Simulator};
 
 pub(super) struct Format {
@@ -61,15 +62,13 @@ impl Format {
         let inputs = self.record.fields[self.observed.fields.len()..].iter();
         let inputs = inputs
             .map(|(name, at)| json!({ "name": name, "offset": at.offset, "width": at.width }));
-        json!({
-            "int_width": config.int_width,
-            "code_bits": config.code_bits(),
-            "template_bits": Encoding::new(*config).template.width,
-            "trace_bits": self.trace.layout.width,
+        let mut context = json!({
             "observed_bits": self.observed.width,
             "record_bits": self.record.width.next_multiple_of(32),
             "stimulus": inputs.collect::<Value>(),
-        })
+        });
+        merge(&mut context, widths(config));
+        context
     }
 
     fn widened(&self, mut word: Bits) -> Bits {

@@ -141,7 +141,7 @@ pub(super) fn fill(
 }
 
 /// The widths of the core's ports.
-pub(super) fn widths(config: &Config) -> Value {
+pub(crate) fn widths(config: &Config) -> Value {
     json!({
         "int_width": config.int_width,
         "code_bits": config.code_bits(),
@@ -150,7 +150,7 @@ pub(super) fn widths(config: &Config) -> Value {
     })
 }
 
-pub(super) fn merge(context: &mut Value, more: Value) {
+pub(crate) fn merge(context: &mut Value, more: Value) {
     if let (Value::Object(context), Value::Object(more)) = (context, more) {
         context.extend(more);
     }

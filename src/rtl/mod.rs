@@ -9,6 +9,7 @@ mod system;
 mod testbench;
 
 pub use design::{Design, DesignError, Prefix};
+pub(crate) use design::{merge, widths};
 pub use folder::FolderError;
 pub use render::{RenderError, render};
 pub use system::fingerprint;

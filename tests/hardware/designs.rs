@@ -132,10 +132,11 @@ fn the_checked_in_design_is_current() {
     assert_eq!(ran.code, Some(0), "run scripts/refresh\n{}{}", ran.out, ran.err);
 }
 
-/// `rtl-out/fib` shows every module in full. These show the tops, and a hash of each other file.
+/// A program's templates, and its design. `rtl-out/fib` shows every module in full, so these show
+/// the tops, and a hash of each other file.
 #[test]
 fn snapshots_of_two_configurations() {
-    let desk = Desk::new("main = 1");
+    let desk = Desk::new("main = sum (reverse (map (* 3) [1 .. 9]))");
     let configurations = [
         ("ulx3s", "--board ulx3s-85f"),
         (
@@ -144,13 +145,16 @@ fn snapshots_of_two_configurations() {
         ),
     ];
     for (name, flags) in configurations {
+        let templates = desk.run(&format!("redgen compile p.fl {flags}")).ok();
+        insta::assert_snapshot!(format!("{name}_templates"), templates, flags);
+
         desk.run(&format!("redgen verilog p.fl -o {name} {flags}")).ok();
         let shown = ["redgen_core.v", "redgen_clock.v", "redgen_top.v", "top.lpf", "top.xdc"];
         let (mut hashes, mut texts) = (String::new(), String::new());
         for (file, text) in contents(&desk, name) {
             if shown.contains(&&*file) {
                 texts += &format!("\n==> {file} <==\n{text}");
-            } else if !file.ends_with(".hex") && file != "redgen_tb.v" {
+            } else {
                 let hash = u32::from_be_bytes(Sha256::digest(text)[..4].try_into().unwrap());
                 hashes += &format!("{hash:08x} {file}\n");
             }
