@@ -36,7 +36,8 @@ impl Specialiser<'_, '_> {
         };
         let key = self.key(function, args.iter().enumerate().map(pattern).collect());
         let is_new = args.len() > usages.len() || key.args.iter().any(|it| *it != Pattern::Hole);
-        is_new.then(|| self.copy_for(key, Goal::Functions))?
+        (is_new && self.optimiser.options.runs("specialise"))
+            .then(|| self.copy_for(key, Goal::Functions))?
     }
 
     fn function_pattern(&self, arg: &Expr) -> Pattern {

@@ -32,7 +32,8 @@ impl Specialiser<'_, '_> {
             let may_peel = self.peel
                 && self.under_way.is_empty()
                 && self.profiles[producer].group < self.owner;
-            let fuses = profile.recursive
+            let fuses = self.optimiser.options.runs("fuse")
+                && profile.recursive
                 && !usage.accumulates
                 && !(usage.matched && self.profiles[producer].obstructs && !may_peel)
                 && (usage.matched || self.profiles[producer].recursive)
