@@ -19,7 +19,9 @@ module redgen_alu #(
     input  wire [ ATOM-1:0] right_i,
     input  wire             slow_i,
     output wire             unready_o,
-    output wire             test_fails_o,
+    // The comparison comes last, so whether a test fails is given for either outcome.
+    output wire             outcome_o,
+    output wire [      1:0] fails_if_o,
     // The operation has been speculated, so its thunk is not needed.
     output wire             speculated_o,
     // Commit
@@ -69,44 +71,30 @@ module redgen_alu #(
     endcase
   end
 
-  // The borrow comes last, so the outcome is worked out for either value of it.
-  reg [1:0] holds_if;
-  always @* begin
-    case (op_i)
-      OP_EQ:     holds_if = {2{same}};
-      OP_NE:     holds_if = {2{!same}};
-      OP_LT:     holds_if = 2'b10;
-      OP_GE:     holds_if = 2'b01;
-      OP_IS:     holds_if = {2{same_tag}};
-      OP_IS_NOT: holds_if = {2{!same_tag}};
-      default:   holds_if = 2'b11;
-    endcase
-  end
+  wire orders = op_i == OP_LT || op_i == OP_GE;
+  wire equates = op_i == OP_EQ || op_i == OP_NE;
+  wire matches_tag = op_i == OP_IS || op_i == OP_IS_NOT;
+  wire negates = op_i == OP_NE || op_i == OP_GE || op_i == OP_IS_NOT;
+
+  redgen_mux u_outcome (
+      .select_i({orders || equates, orders || matches_tag}),
+      .words_i ({difference[INT], same, same_tag, 1'b1}),
+      .word_o  (outcome_o)
+  );
 
   wire demanded = !SPECULATION || mode_i == STRICT || mode_i == TEST;
   wire speculative = SPECULATION && mode_i == SPECULATE;
   wire arithmetic = op_i == OP_ADD || op_i == OP_SUB;
   wire [INT:0] exact = op_i == OP_ADD ? left + right : difference;
-  wire wrong = !ready || (TRAP && arithmetic && exact[INT] != exact[INT-1]);
+  wire holds = outcome_o != negates;
 
   assign unready_o    = demanded && !ready;
   assign speculated_o = speculative && ready;
-
-  wire holds = holds_if[difference[INT]];
-
-  redgen_mux #(
-      .WIDTH (1),
-      .SELECT(1)
-  ) u_test (
-      .select_i(difference[INT]),
-      .words_i (mode_i == TEST && ready ? ~holds_if : 2'b00),
-      .word_o  (test_fails_o)
-  );
+  assign fails_if_o   = mode_i == TEST && ready ? {negates, !negates} : 2'b00;
 
   reg [ATOM-1:0] value_q;
   reg [FAULT-1:0] poison_q;
-  reg [1:0] choice_q;
-  reg ready_q, faults_q, poisoned_q;
+  reg sign_q, traps_q, ready_q, demanded_q, slow_q, deferred_q, poisoned_q;
 
   always @(posedge clk_i) begin
     value_q <= {CON, {(PAYLOAD - 1) {1'b0}}, holds};
@@ -114,15 +102,20 @@ module redgen_alu #(
       value_q <= {ATOM{1'b0}};
       value_q[INT-1:0] <= exact[INT-1:0];
     end
-    choice_q <= slow_i ? 2'd1 : speculative && !ready ? 2'd2 : !demanded && wrong ? 2'd3 : 2'd0;
+    sign_q <= exact[INT];
+    traps_q <= TRAP && arithmetic;
     ready_q <= ready;
-    faults_q <= demanded && wrong;
+    demanded_q <= demanded;
+    slow_q <= slow_i;
+    deferred_q <= speculative && !ready;
     poisoned_q <= SPECULATION && (left_kind == POISON || right_kind == POISON);
     poison_q <= left_kind == POISON ? {left_i[TAG+:6], left_i[CODE-1:0]}
                                     : {right_i[TAG+:6], right_i[CODE-1:0]};
   end
 
-  assign faults_o = faults_q;
+  wire wrong = !ready_q || (traps_q && sign_q != value_q[INT-1]);
+
+  assign faults_o = demanded_q && wrong;
   assign fault_o  = poisoned_q ? poison_q : {UNIT, ready_q ? OVERFLOW : TYPE_ERROR, issued_i};
 
   reg [ATOM-1:0] poison;
@@ -134,7 +127,7 @@ module redgen_alu #(
   redgen_mux #(
       .WIDTH(ATOM)
   ) u_result (
-      .select_i(choice_q),
+      .select_i({!demanded_q && wrong, slow_q || (!demanded_q && wrong && !deferred_q)}),
       .words_i ({poison, thunk_i, slow_result_i, value_q}),
       .word_o  (result_o)
   );

@@ -4,7 +4,7 @@
 module redgen_code #(
     parameter FILE      = "",
     parameter TEMPLATES = 2048,
-    parameter TEMPLATE  = 298,
+    parameter TEMPLATE  = 302,
     parameter CODE      = 11
 ) (
     input  wire                clk_i,

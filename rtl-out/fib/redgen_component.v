@@ -22,7 +22,7 @@ module redgen_component #(
     // Replaces the program. Write only after rst_i and before start_i.
     input  wire code_write_i,
     input  wire [10:0] code_address_i,
-    input  wire [297:0] code_data_i,
+    input  wire [301:0] code_data_i,
 
     output wire wb_cyc_o,
     output wire wb_stb_o,

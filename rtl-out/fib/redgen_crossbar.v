@@ -12,10 +12,9 @@ module redgen_crossbar #(
     parameter OPERANDS     = 4,
     parameter DESTINATIONS = REGISTERS + 3 * FIELDS,
     parameter SHARED       = REGISTERS + FIELDS + LATE,
-    // The number of an early source: 0 for zero, 1 for the last literal, from 4 the fields, and
-    // from 8 the registers and the other literals. A destination has a further bit for late ones.
-    parameter OPERAND      = 4,
-    parameter SOURCE       = OPERAND + 1
+    // A source's number: 0 for zero, from 4 the fields, from 8 the registers and two literals,
+    // from 16 the late ones, and 31 for the last literal.
+    parameter SOURCE       = 5
 ) (
     input  wire                           clk_i,
     // Issue
@@ -26,7 +25,7 @@ module redgen_crossbar #(
     // The template is not wanted, and gives zeros for the registers.
     input  wire                           clear_i,
     input  wire [             SHARED-1:0] share_i,
-    input  wire [   OPERANDS*OPERAND-1:0] operand_sources_i,
+    input  wire [    OPERANDS*SOURCE-1:0] operand_sources_i,
     input  wire [DESTINATIONS*SOURCE-1:0] sources_i,
     output wire [      OPERANDS*ATOM-1:0] operands_o,
     // The atom bound for the value register. If late, it is really the integer from an operation.
@@ -64,10 +63,10 @@ module redgen_crossbar #(
     end
 
     for (n = 0; n < ALL; n = n + 1) begin : g_choice
-      wire [OPERAND-1:0] source;
+      wire [SOURCE-1:0] source;
       wire [ATOM-1:0] eighth, field;
-      wire [ATOM-1:0] rest = source[0] ? literals_i[2*ATOM+:ATOM] : {ATOM{1'b0}};
-      wire [ATOM-1:0] atom = source[3] ? eighth : source[2] ? field : rest;
+      wire [ATOM-1:0] short_literal = source[4] ? literals_i[2*ATOM+:ATOM] : literals_i[ATOM+:ATOM];
+      wire [ATOM-1:0] atom = source[3] ? eighth : source[2] ? field : {ATOM{1'b0}};
       // Operands need no mark of sharing, and come sooner without.
       localparam MARKED = n < DESTINATIONS;
 
@@ -76,7 +75,7 @@ module redgen_crossbar #(
           .SELECT(3)
       ) u_register (
           .select_i(source[2:0]),
-          .words_i ({literals_i[0+:2*ATOM], MARKED ? registers : registers_i}),
+          .words_i ({short_literal, literals_i[0+:ATOM], MARKED ? registers : registers_i}),
           .word_o  (eighth)
       );
 
@@ -90,10 +89,10 @@ module redgen_crossbar #(
       );
 
       if (n >= DESTINATIONS) begin : g_operand
-        assign source = operand_sources_i[(n-DESTINATIONS)*OPERAND+:OPERAND];
+        assign source = operand_sources_i[(n-DESTINATIONS)*SOURCE+:SOURCE];
         assign operands_o[(n-DESTINATIONS)*ATOM+:ATOM] = atom;
       end else begin : g_destination
-        wire is_late = sources_i[n*SOURCE+OPERAND];
+        wire is_late = source[4] && !source[3];
         wire [ATOM-1:0] late_atom;
         reg [ATOM-1:0] atom_q;
         reg late_q;
@@ -113,7 +112,7 @@ module redgen_crossbar #(
             .word_o  (late_atom)
         );
 
-        assign source = sources_i[n*SOURCE+:OPERAND];
+        assign source = sources_i[n*SOURCE+:SOURCE];
         assign built_o[n*ATOM+:ATOM] = late_q ? late_atom : atom_q;
 
         if (n == VALUE) begin : g_target

@@ -9,7 +9,7 @@ module redgen_datapath #(
     parameter REGISTERS = 6,
     parameter FIELDS    = 4,
     // The part of a template that lies below its transfer.
-    parameter BODY      = 228,
+    parameter BODY      = 232,
     parameter FAULT     = 6 + CODE
 ) (
     input  wire                      clk_i,
@@ -26,8 +26,9 @@ module redgen_datapath #(
     output wire                      slow_o,
     // A template that is issued takes effect unless a test fails or it has to wait.
     input  wire                      issues_i,
-    output wire                      passes_o,
-    // Commit
+    input  wire                      detours_i,
+    // Commit. The last cycle took effect: a template did, or a detour.
+    output reg                       moved_o,
     input  wire [          CODE-1:0] issued_address_i,
     input  wire [     2*ADDRESS-1:0] new_addresses_i,
     output wire [REGISTERS*ATOM-1:0] registers_o,
@@ -75,12 +76,13 @@ module redgen_datapath #(
 
   reg [HEADER-1:0] header0_q, header1_q;
   reg [1:0] wanted_q;
-  reg slow_q, asks_q, commits_q;
+  reg slow_q, asks_q, detoured_q;
 
   wire [2*ALUS*ATOM-1:0] operands;
   wire [ALUS*ATOM-1:0] results;
   wire [ALUS*FAULT-1:0] alu_faults;
-  wire [ALUS-1:0] unready, test_fails, faulty;
+  wire [ALUS-1:0] unready, outcomes, faulty;
+  wire [1:0] fails0_if, fails1_if;
   wire [1:0] speculated;
   wire [ATOM-1:0] pointer0 = pointer(header0_q, new_addresses_i[0+:ADDRESS]);
   wire [ATOM-1:0] pointer1 = pointer(header1_q, new_addresses_i[ADDRESS+:ADDRESS]);
@@ -89,63 +91,65 @@ module redgen_datapath #(
   wire [4:0] first_op = body_i[76+:5];
 
   redgen_crossbar u_crossbar (
-      .clk_i(clk_i),
-      .registers_i(registers_i),
-      .fields_i(fields_i),
-      .fields_shared_i(fields_shared_i),
-      .literals_i(literals),
-      .clear_i(detour_i),
-      .share_i(body_i[62+:14]),
+      .clk_i            (clk_i),
+      .registers_i      (registers_i),
+      .fields_i         (fields_i),
+      .fields_shared_i  (fields_shared_i),
+      .literals_i       (literals),
+      .clear_i          (detour_i),
+      .share_i          (body_i[62+:14]),
       .operand_sources_i({
-        body_i[102+:4], body_i[98+:4],
-        body_i[87+:4], body_i[83+:4]
+        body_i[105+:5], body_i[100+:5],
+        body_i[88+:5], body_i[83+:5]
       }),
-      .sources_i({body_i[158+:20], body_i[122+:20], body_i[208+:20], body_i[178+:30]}),
-      .operands_o(operands),
-      .target_o(target_o),
-      .target_late_o(target_late_o),
-      .late_i({results, pointer1, pointer0}),
-      .built_o({nodes_o[NODE+:FIELDS*ATOM], nodes_o[0+:FIELDS*ATOM], fields_o, registers_o})
+      .sources_i        ({body_i[162+:20], body_i[126+:20], body_i[212+:20], body_i[182+:30]}),
+      .operands_o       (operands),
+      .target_o         (target_o),
+      .target_late_o    (target_late_o),
+      .late_i           ({results, pointer1, pointer0}),
+      .built_o          ({nodes_o[NODE+:FIELDS*ATOM], nodes_o[0+:FIELDS*ATOM], fields_o, registers_o})
   );
 
   redgen_alu #(
       .UNIT(3'd0)
   ) u_alu0 (
-      .clk_i       (clk_i),
-      .op_i        (body_i[76+:5]),
-      .mode_i      (body_i[81+:2]),
-      .left_i      (operands[0*ATOM+:ATOM]),
-      .right_i     (operands[1*ATOM+:ATOM]),
-      .slow_i      (slow_o),
-      .unready_o   (unready[0]),
-      .test_fails_o(test_fails[0]),
-      .speculated_o(speculated[0]),
-      .issued_i    (issued_address_i),
-      .thunk_i     (pointer0),
+      .clk_i        (clk_i),
+      .op_i         (body_i[76+:5]),
+      .mode_i       (body_i[81+:2]),
+      .left_i       (operands[0*ATOM+:ATOM]),
+      .right_i      (operands[1*ATOM+:ATOM]),
+      .slow_i       (slow_o),
+      .unready_o    (unready[0]),
+      .outcome_o    (outcomes[0]),
+      .fails_if_o   (fails0_if),
+      .speculated_o (speculated[0]),
+      .issued_i     (issued_address_i),
+      .thunk_i      (pointer0),
       .slow_result_i(slow_result),
-      .result_o    (results[0*ATOM+:ATOM]),
-      .faults_o    (faulty[0]),
-      .fault_o     (alu_faults[0*FAULT+:FAULT])
+      .result_o     (results[0*ATOM+:ATOM]),
+      .faults_o     (faulty[0]),
+      .fault_o      (alu_faults[0*FAULT+:FAULT])
   );
 
   redgen_alu #(
       .UNIT(3'd1)
   ) u_alu1 (
-      .clk_i       (clk_i),
-      .op_i        (body_i[91+:5]),
-      .mode_i      (body_i[96+:2]),
-      .left_i      (operands[2*ATOM+:ATOM]),
-      .right_i     (operands[3*ATOM+:ATOM]),
-      .slow_i      (1'b0),
-      .unready_o   (unready[1]),
-      .test_fails_o(test_fails[1]),
-      .speculated_o(speculated[1]),
-      .issued_i    (issued_address_i),
-      .thunk_i     (pointer1),
+      .clk_i        (clk_i),
+      .op_i         (body_i[93+:5]),
+      .mode_i       (body_i[98+:2]),
+      .left_i       (operands[2*ATOM+:ATOM]),
+      .right_i      (operands[3*ATOM+:ATOM]),
+      .slow_i       (1'b0),
+      .unready_o    (unready[1]),
+      .outcome_o    (outcomes[1]),
+      .fails_if_o   (fails1_if),
+      .speculated_o (speculated[1]),
+      .issued_i     (issued_address_i),
+      .thunk_i      (pointer1),
       .slow_result_i(slow_result),
-      .result_o    (results[1*ATOM+:ATOM]),
-      .faults_o    (faulty[1]),
-      .fault_o     (alu_faults[1*FAULT+:FAULT])
+      .result_o     (results[1*ATOM+:ATOM]),
+      .faults_o     (faulty[1]),
+      .fault_o      (alu_faults[1*FAULT+:FAULT])
   );
 
   redgen_slow u_slow (
@@ -171,23 +175,41 @@ module redgen_datapath #(
 
   assign unready_o = unready != {ALUS{1'b0}};
   assign slow_o = first_op[4];
-  assign passes_o = issues_i && test_fails == {ALUS{1'b0}} && (!slow_o || unready_o || slow_done);
+
+  wire goes = issues_i && (!slow_o || unready_o || slow_done);
+  wire [3:0] fails_if = {{2{fails1_if[1]}}, {2{fails1_if[0]}}} | {2{fails0_if}};
+  wire moves;
+
+  redgen_mux #(
+      .WIDTH(1)
+  ) u_moves (
+      .select_i(outcomes),
+      .words_i ({4{detours_i}} | ({4{goes}} & ~fails_if)),
+      .word_o  (moves)
+  );
 
   always @(posedge clk_i) begin
-    header0_q <= body_i[107+:15];
-    header1_q <= body_i[143+:15];
-    wanted_q <= {body_i[142+:1], body_i[106+:1]} & ~speculated;
+    header0_q <= body_i[111+:15];
+    header1_q <= body_i[147+:15];
+    wanted_q <= {body_i[146+:1], body_i[110+:1]} & ~speculated;
     slow_q <= slow_o && !unready_o;
     asks_q <= issues_i && slow_o && !unready_o;
-    commits_q <= passes_o;
+    moved_o <= moves;
+`ifndef SYNTHESIS
+    // Every word of `u_moves` is zero then, but an unknown select would still make it unknown.
+    if (!issues_i && !detours_i) moved_o <= 1'b0;
+`endif
+    detoured_q <= detours_i;
   end
 
-  assign allocates_o = commits_q ? wanted_q : 2'b00;
+  wire commits = moved_o && !detoured_q;
+
+  assign allocates_o = commits ? wanted_q : 2'b00;
   assign nodes_o[NODE-1-:HEADER] = header0_q;
   assign nodes_o[2*NODE-1-:HEADER] = header1_q;
 
   wire slow_faults = slow_q && (slow_by_zero || slow_overflows);
-  assign faults_o = commits_q && (slow_faults || faulty != {ALUS{1'b0}});
+  assign faults_o = commits && (slow_faults || faulty != {ALUS{1'b0}});
 
   integer unit;
   always @* begin

@@ -5,7 +5,7 @@
 // RAMs take to give the next template and node. So that one sees all of its effects.
 module redgen_reducer #(
     parameter CODE_FILE = "",
-    parameter TEMPLATE  = 298,
+    parameter TEMPLATE  = 302,
     parameter ATOM      = 35,
     parameter INT       = 32,
     parameter ADDRESS   = 13,
@@ -76,9 +76,9 @@ module redgen_reducer #(
   localparam FRAME = SAVED * ATOM + THEN + SLOT;
 
   wire [TEMPLATE-1:0] word;
-  wire [THEN-1:0] then = word[242+:30];
-  wire [CODE-1:0] to = word[231+:11];
-  wire [CODE-1:0] unready_exit = word[287+:11];
+  wire [THEN-1:0] then = word[246+:30];
+  wire [CODE-1:0] to = word[235+:11];
+  wire [CODE-1:0] unready_exit = word[291+:11];
 
   wire [CODE-1:0] next;
   wire [NODE-1:0] node;
@@ -88,7 +88,7 @@ module redgen_reducer #(
   wire [FRAME-1:0] top, old_top;
   wire [ADDRESS-1:0] arrival;
   wire [FAULT-1:0] alu_fault;
-  wire target_late, unready, slow, passes, shared, detour, claims, black_hole, alu_faults, overflow;
+  wire target_late, unready, slow, moved, shared, detour, claims, black_hole, alu_faults, overflow;
   wire gives_value, builds_fields, pushes, pops, chooses, enters_thunk, needed, has_fields;
   wire fetches, fills, stops, fails;
 
@@ -99,25 +99,22 @@ module redgen_reducer #(
   reg leaving_q;
   reg [CODE-1:0] exit_q;
   wire leaves = unready && unready_exit != {CODE{1'b0}};
-  wire [CODE-1:0] instead = leaving_q ? exit_q : wait_i || slow ? address_o : word[276+:11];
+  wire [CODE-1:0] instead = leaving_q ? exit_q : wait_i || slow ? address_o : word[280+:11];
   wire runs = !rst_i && !halted_o && !wait_i && !leaving_q;
 
-  // The last cycle took effect: a template did, or a detour.
-  reg moved;
   reg boxed_q;
   reg [CODE-1:0] address_q;
   reg [THEN-1:0] then_q;
   reg [2:0] saved_q;
 
   always @(posedge clk_i) begin
-    moved <= passes || (runs && detour);
-    leaving_q <= runs && !detour && leaves && (slow || unready_exit != word[276+:11]);
+    leaving_q <= runs && !detour && leaves && (slow || unready_exit != word[280+:11]);
     exit_q <= unready_exit;
     if (!halted_o) result_o <= registers_o[SAVED*ATOM+:INT];
     address_q <= address_o;
     then_q <= then;
-    saved_q <= word[272+:3];
-    boxed_q <= word[275+:1];
+    saved_q <= word[276+:3];
+    boxed_q <= word[279+:1];
   end
 
   // Whether the node in hand belongs to the value register's atom, and so whether the atom to
@@ -125,7 +122,7 @@ module redgen_reducer #(
   reg opened_q, has_origin_q;
   reg [1:0] origin_field_q;
   wire opened = moved ? chooses : opened_q;
-  wire [4:0] target_source = word[203+:5];
+  wire [4:0] target_source = word[207+:5];
 
   always @(posedge clk_i) begin
     opened_q <= !rst_i && opened;
@@ -202,7 +199,7 @@ module redgen_reducer #(
   redgen_datapath u_datapath (
       .clk_i           (clk_i),
       .rst_i           (rst_i || stopped_o),
-      .body_i          (word[227:0]),
+      .body_i          (word[231:0]),
       .registers_i     (registers_o),
       .fields_i        (node[FIELDS*ATOM-1:0]),
       .fields_shared_i (shared),
@@ -212,7 +209,8 @@ module redgen_reducer #(
       .unready_o       (unready),
       .slow_o          (slow),
       .issues_i        (runs && !detour && !leaves),
-      .passes_o        (passes),
+      .detours_i       (runs && detour),
+      .moved_o         (moved),
       .issued_address_i(address_q),
       .new_addresses_i (new_addresses_i),
       .registers_o     (built_registers),
@@ -231,7 +229,7 @@ module redgen_reducer #(
 
   redgen_transfer u_transfer (
       .clk_i          (clk_i),
-      .transfer_i     (word[228+:3]),
+      .transfer_i     (word[232+:3]),
       .to_i           (to),
       .table_i        (then[0+:11]),
       .bits_i         (then[11+:4]),
@@ -266,59 +264,59 @@ module redgen_reducer #(
   );
 
   redgen_stack u_stack (
-      .clk_i         (clk_i),
-      .rst_i         (rst_i),
-      .push_i        (moved && pushes),
-      .frame_i       ({saved, then_q, boxed_q, new_addresses_i[ADDRESS-1:0]}),
-      .pop_i         (moved && pops),
-      .old_top_o     (old_top),
-      .top_o         (top),
-      .old_depth_o   (old_depth_o),
-      .depth_o       (depth_o),
-      .overflow_o    (overflow),
-      .claim_i       (claims),
-      .update_i      ({1'b1, arrival}),
-      .scan_address_i(scan_address_i),
+      .clk_i          (clk_i),
+      .rst_i          (rst_i),
+      .push_i         (moved && pushes),
+      .frame_i        ({saved, then_q, boxed_q, new_addresses_i[ADDRESS-1:0]}),
+      .pop_i          (moved && pops),
+      .old_top_o      (old_top),
+      .top_o          (top),
+      .old_depth_o    (old_depth_o),
+      .depth_o        (depth_o),
+      .overflow_o     (overflow),
+      .claim_i        (claims),
+      .update_i       ({1'b1, arrival}),
+      .scan_address_i (scan_address_i),
       .old_top_slots_o(top_slots_o),
       .scanned_slots_o(scanned_slots_o)
   );
 
   redgen_arrival u_arrival (
-      .clk_i            (clk_i),
-      .rst_i            (rst_i),
-      .enters_thunk_i   (moved && enters_thunk),
-      .consumes_i       (opens && !needed && !updates),
-      .updates_i        (updates),
-      .fills_i          (moved && fills),
-      .needed_i         (needed),
-      .has_fields_i     (has_fields),
-      .fill_header_i    (then_q[TAG+2:0]),
-      .update_address_i (old_top[ADDRESS-1:0]),
-      .value_i          (registers_o[SAVED*ATOM+:ATOM]),
-      .node_i           ({node[NODE-1:FIELDS*ATOM], fields_o}),
-      .top_updates_i    (top[ADDRESS]),
-      .top_update_i     (top[ADDRESS-1:0]),
-      .has_origin_i     (has_origin_q && !marking_i),
-      .origin_field_i   (origin_field_q),
-      .origin_i         (old_registers[SAVED*ATOM+:ADDRESS+TAG]),
-      .origin_fields_i  (old_fields),
-      .wait_i           (wait_i),
-      .arrives_o        (arrives_o),
-      .address_o        (arrival),
-      .claims_o         (claims),
-      .black_hole_o     (black_hole),
-      .detour_o         (detour),
-      .detour_value_o   (detour_value),
-      .moves_fields_o   (moves_fields_o),
-      .rewrite_i        (rewrite_i),
-      .rewrite_address_i(rewrite_address_i),
-      .rewrite_header_i (rewrite_header_i),
-      .rewrite_atom_i   (rewrite_atom_i),
+      .clk_i               (clk_i),
+      .rst_i               (rst_i),
+      .enters_thunk_i      (moved && enters_thunk),
+      .consumes_i          (opens && !needed && !updates),
+      .updates_i           (updates),
+      .fills_i             (moved && fills),
+      .needed_i            (needed),
+      .has_fields_i        (has_fields),
+      .fill_header_i       (then_q[TAG+2:0]),
+      .update_address_i    (old_top[ADDRESS-1:0]),
+      .value_i             (registers_o[SAVED*ATOM+:ATOM]),
+      .node_i              ({node[NODE-1:FIELDS*ATOM], fields_o}),
+      .top_updates_i       (top[ADDRESS]),
+      .top_update_i        (top[ADDRESS-1:0]),
+      .has_origin_i        (has_origin_q && !marking_i),
+      .origin_field_i      (origin_field_q),
+      .origin_i            (old_registers[SAVED*ATOM+:ADDRESS+TAG]),
+      .origin_fields_i     (old_fields),
+      .wait_i              (wait_i),
+      .arrives_o           (arrives_o),
+      .address_o           (arrival),
+      .claims_o            (claims),
+      .black_hole_o        (black_hole),
+      .detour_o            (detour),
+      .detour_value_o      (detour_value),
+      .moves_fields_o      (moves_fields_o),
+      .rewrite_i           (rewrite_i),
+      .rewrite_address_i   (rewrite_address_i),
+      .rewrite_header_i    (rewrite_header_i),
+      .rewrite_atom_i      (rewrite_atom_i),
       .next_write_address_o(next_write_address_o),
-      .write_o          (writes_o[2]),
-      .frees_o          (frees_o),
-      .write_address_o  (overwrite_address_o),
-      .write_node_o     (write_nodes_o[2*NODE+:NODE])
+      .write_o             (writes_o[2]),
+      .frees_o             (frees_o),
+      .write_address_o     (overwrite_address_o),
+      .write_node_o        (write_nodes_o[2*NODE+:NODE])
   );
 
   redgen_faults u_faults (

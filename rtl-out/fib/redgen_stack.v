@@ -13,22 +13,22 @@ module redgen_stack #(
     // are the slot of the thunk that it updates.
     parameter SLOT   = 14
 ) (
-    input  wire              clk_i,
-    input  wire              rst_i,
-    input  wire              push_i,
-    input  wire [ WIDTH-1:0] frame_i,
-    input  wire              pop_i,
+    input  wire                      clk_i,
+    input  wire                      rst_i,
+    input  wire                      push_i,
+    input  wire [         WIDTH-1:0] frame_i,
+    input  wire                      pop_i,
     // Before and after this cycle's push or pop.
-    output reg  [ WIDTH-1:0] old_top_o,
-    output wire [ WIDTH-1:0] top_o,
-    output reg  [ DEPTH-1:0] old_depth_o,
-    output wire [ DEPTH-1:0] depth_o,
-    output wire              overflow_o,
+    output reg  [         WIDTH-1:0] old_top_o,
+    output wire [         WIDTH-1:0] top_o,
+    output reg  [         DEPTH-1:0] old_depth_o,
+    output wire [         DEPTH-1:0] depth_o,
+    output wire                      overflow_o,
     // Changes the low bits of `top_o` from the next cycle on.
-    input  wire              claim_i,
-    input  wire [  SLOT-1:0] update_i,
+    input  wire                      claim_i,
+    input  wire [          SLOT-1:0] update_i,
     // For the collector: the pointers in the old top, and in the frame at last cycle's address.
-    input  wire [ INDEX-1:0] scan_address_i,
+    input  wire [         INDEX-1:0] scan_address_i,
     output wire [(SAVED+1)*SLOT-1:0] old_top_slots_o,
     output wire [(SAVED+1)*SLOT-1:0] scanned_slots_o
 );

@@ -44,7 +44,7 @@ module redgen_tb;
       .fault_unit_o    (unused_unit),
       .code_write_i    (1'b0),
       .code_address_i  (11'd0),
-      .code_data_i     (298'd0),
+      .code_data_i     (302'd0),
       .wb_cyc_o        (cyc),
       .wb_stb_o        (stb),
       .wb_we_o         (we),
