@@ -135,9 +135,12 @@ fn the_board_around_the_core_reaches_a_bitstream() {
     assert!(desk.read("d/build/nextpnr-ecp5-placing.log").contains(&derived), "{derived}");
 
     // Annealing moves the block RAM, and must not change how it is set up or tied off.
-    let direct = "--85k --package CABGA381 --json build/netlist.json --lpf top.lpf --textcfg direct";
+    let direct =
+        "--85k --package CABGA381 --json build/netlist.json --lpf top.lpf --textcfg direct";
     let mut nextpnr = Tool::NextpnrEcp5.command().unwrap();
-    assert!(nextpnr.args(direct.split(' ')).current_dir(&folder).output().unwrap().status.success());
+    assert!(
+        nextpnr.args(direct.split(' ')).current_dir(&folder).output().unwrap().status.success()
+    );
     let ties = |path| desk.read(path).lines().filter(|line| line.starts_with("enum: CIB.")).count();
     assert!(ties("d/direct") > 10);
     assert_eq!(ties("d/build/top.config"), ties("d/direct"));

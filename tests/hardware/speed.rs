@@ -16,8 +16,10 @@ fn snapshot_of_the_benchmarks_cycles() {
         let desk = Desk::new(&fs::read_to_string(&program).unwrap());
         desk.run("redgen run p.fl --report r.json").ok();
         let (name, report) = (program.file_stem().unwrap().display(), desk.json("r.json"));
-        let [cycles, waits, pause] = ["cycles", "gc_cycles", "longest_pause"].map(|key| &report[key]);
-        writeln!(table, "{name}: {cycles} cycles, {waits} for the collector, {pause} in a row").unwrap();
+        let [cycles, waits, pause] =
+            ["cycles", "gc_cycles", "longest_pause"].map(|key| &report[key]);
+        writeln!(table, "{name}: {cycles} cycles, {waits} for the collector, {pause} in a row")
+            .unwrap();
     }
     insta::assert_snapshot!(table);
 }
