@@ -87,9 +87,13 @@ pub fn of_main(definitions: &[Option<Definition>], main: Global, action: Con) ->
 }
 
 impl<'a> Analysis<'a> {
-    fn expr(&mut self, expr: &'a Expr) -> Summary {
+    fn gives_up(&mut self) -> bool {
         self.fuel = self.fuel.saturating_sub(1);
-        if self.fuel == 0 {
+        self.fuel == 0
+    }
+
+    fn expr(&mut self, expr: &'a Expr) -> Summary {
+        if self.gives_up() {
             return Summary::of(Outcome::Anything);
         }
         match &expr.kind {
@@ -126,6 +130,7 @@ impl<'a> Analysis<'a> {
     /// `head` applied to `args`, and then to `more` that are unknown.
     fn apply(&mut self, head: &'a Expr, args: &'a [Expr], more: usize) -> Summary {
         match &head.kind {
+            _ if self.gives_up() => Summary::of(Outcome::Anything),
             Kind::Var(param) if self.params.contains(param) => {
                 Summary { outcome: Outcome::Never, params: [(*param, args.len() + more)].into() }
             }

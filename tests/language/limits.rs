@@ -93,3 +93,10 @@ fn a_file_past_the_limit_is_refused() {
     assert!(endless.to_string().contains("limit of 4 MiB"));
     assert!(refusal(&text(&" ".repeat(MAX_SOURCE_BYTES + 1))).contains("limit of 4 MiB"));
 }
+
+#[test]
+fn a_function_that_is_given_its_arguments_one_at_a_time() {
+    let (params, sum) = (each(100, |n| format!(" x{n}")), each(100, |n| format!(" + x{n}")));
+    let feed = "feed 0 g = g\nfeed n g = feed (n - 1) (g n)\nmain = feed 100 f";
+    large_prints(&format!("f{params} = 0{sum}\n{feed}"), 5050);
+}
