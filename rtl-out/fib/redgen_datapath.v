@@ -195,10 +195,6 @@ module redgen_datapath #(
     slow_q <= slow_o && !unready_o;
     asks_q <= issues_i && slow_o && !unready_o;
     moved_o <= moves;
-`ifndef SYNTHESIS
-    // Every word of `u_moves` is zero then, but an unknown select would still make it unknown.
-    if (!issues_i && !detours_i) moved_o <= 1'b0;
-`endif
     detoured_q <= detours_i;
   end
 

@@ -18,7 +18,15 @@ module redgen_mux #(
     for (n = 0; n < 2 ** SELECT; n = n + 1) begin : g_word
       assign words[n] = words_i[n*WIDTH+:WIDTH];
     end
-  endgenerate
 
-  assign word_o = words[select_i];
+    // With conditions, equal words stay known under an unknown select, as they do in hardware.
+    // The core leaves reset that way.
+    if (SELECT == 1) begin : g_two
+      assign word_o = select_i ? words[1] : words[0];
+    end else if (SELECT == 2) begin : g_four
+      assign word_o = select_i[1] ? (select_i[0] ? words[3] : words[2]) : (select_i[0] ? words[1] : words[0]);
+    end else begin : g_eight
+      assign word_o = words[select_i];
+    end
+  endgenerate
 endmodule
