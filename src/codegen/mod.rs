@@ -1,8 +1,8 @@
 //! The code generator: from Core to templates. `docs/codegen.md` follows a function through it.
 //!
-//! [`flatten`] makes a [flow graph](flow), whose [liveness] and [facts] tell [`spill`] what to
-//! pack into link nodes. [`select`] then has [`trace`] fill one template after another, betting on
-//! the [odds], and [`link`] lays them out.
+//! `flatten` makes a flow graph, whose `liveness` and `facts` tell `spill` what to
+//! pack into link nodes. `select` then has `trace` fill one template after another, betting on
+//! the `odds`, and `link` lays them out.
 
 mod draft;
 mod facts;

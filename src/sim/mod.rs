@@ -1,7 +1,7 @@
 //! The reference simulator: the executable specification of the core, exact to the cycle.
 //!
-//! In each cycle the [collector](collector) takes a step, and then the [reducer](reduce) does.
-//! Both work on the [heap](heap), whose ports they share.
+//! In each cycle the collector takes a step, and then the reducer does.
+//! Both work on the heap, whose ports they share.
 
 mod alu;
 mod collector;

@@ -19,7 +19,8 @@ fn beside(program: &Path, extension: &str) -> Option<String> {
 }
 
 fn check_all(folder: &str, config: &Config) {
-    for path in programs_in(folder) {
+    // The one that never ends has a test of its own.
+    for path in programs_in(folder).into_iter().filter(|path| !path.ends_with("blink.fl")) {
         let (input, output) =
             (beside(&path, "in").unwrap_or_default(), beside(&path, "out").unwrap());
         check(&Source::from_path(&path).unwrap(), config, &input, &output);
@@ -29,6 +30,20 @@ fn check_all(folder: &str, config: &Config) {
 #[test]
 fn examples_print_what_is_recorded() {
     check_all("programs", &Config::default());
+}
+
+#[test]
+fn blink_counts_twice_a_second() {
+    let path = Path::new(env!("CARGO_MANIFEST_DIR")).join("programs/blink.fl");
+    let source = Source::from_path(&path).unwrap();
+    let image = redgen::compile::compile(&source, &Config::default(), &Default::default()).unwrap();
+    let mut bench = redgen::devices::Bench::new(std::io::empty(), Vec::new());
+    bench.khz = 1000;
+    let mut simulator = redgen::sim::Simulator::new(&image);
+    for (milliseconds, leds) in [(490, 1), (510, 2), (1010, 3)] {
+        simulator.run(&mut bench, milliseconds * 1000);
+        assert_eq!(bench.leds, leds);
+    }
 }
 
 #[test]
