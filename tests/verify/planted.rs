@@ -1,14 +1,20 @@
-//! Tests the tests: plants faults in the RTL, one at a time, and sees whether the corners notice.
+//! Tests the tests: plants faults in the RTL, one at a time, and sees whether any program
+//! notices.
 //!
 //! All the faults go into one model, each behind a switch, so there is only one build. The seed
 //! that the model is started with chooses the one that is on.
 
+use proptest::strategy::{Strategy, ValueTree};
+use redgen::compile::{self, compile};
 use redgen::cosim::{CosimError, Options};
+use redgen::machine::Image;
 use redgen::rtl::core::files;
+use redgen::source::Source;
 
-use crate::corners::{Corner, MAX_CYCLES, corners, rough};
+use crate::corners::{MAX_CYCLES, corners, rough};
 use crate::oracle::INPUT;
-use crate::{core, in_lock_step, in_repository, setting};
+use crate::random::Programs;
+use crate::{core, in_lock_step, in_repository, runner, setting};
 
 /// The first of these that an assignment has is its fault.
 const SLIPS: [(&str, &str); 9] = [
@@ -44,6 +50,17 @@ fn slip(line: &str) -> Option<(&str, &str, String)> {
     Some((target, value, wrong.unwrap_or(format!("~({value})"))))
 }
 
+/// The corners, and then some random programs.
+fn images() -> Vec<Image> {
+    let (mut runner, config) = (runner("PLANTED_PROGRAMS", 80), core("scarce"));
+    let random = (0..runner.config().cases).map(|_| {
+        let programs = Programs { widths: &[config.int_width], effects: true };
+        let text = programs.new_tree(&mut runner).unwrap().current().text();
+        compile(&Source::from_text("random.fl", text), &config, &compile::Options::default())
+    });
+    corners().into_iter().map(|corner| corner.image).chain(random.map(Result::unwrap)).collect()
+}
+
 #[test]
 #[ignore = "slow; scripts/campaign planted"]
 fn planted_faults_are_caught() {
@@ -65,12 +82,12 @@ fn planted_faults_are_caught() {
         *text = text.lines().map(plant).collect();
     }
 
-    let mut corners: Vec<_> = corners().into_iter().enumerate().collect();
+    let mut images: Vec<_> = images().into_iter().enumerate().collect();
     let mut survivors = Vec::new();
     let chosen = (0..).zip(&faults).step_by(setting("EVERY", 1) as usize);
     let tried = chosen.clone().count();
     for (seed, fault) in chosen {
-        let notices = |(n, Corner { image, .. }): &(usize, Corner)| {
+        let notices = |(n, image): &(usize, Image)| {
             let options = Options { seed, rtl: Some(rtl.clone()), ..rough(*n) };
             match in_lock_step(image, &options, INPUT, MAX_CYCLES) {
                 Ok(_) => false,
@@ -78,9 +95,9 @@ fn planted_faults_are_caught() {
                 Err(error) => panic!("{fault}: {error}"),
             }
         };
-        match corners.iter().position(notices) {
+        match images.iter().position(notices) {
             // Neighbouring faults tend to show in the same program.
-            Some(at) => corners[..=at].rotate_right(1),
+            Some(at) => images[..=at].rotate_right(1),
             None => {
                 println!("{seed} survives: {fault}");
                 survivors.push(fault.as_str());
