@@ -124,8 +124,8 @@ fn the_synthesised_netlist_follows_the_corners() {
     let files = files(&core("scarce")).unwrap();
     let names: Vec<_> = files.iter().map(|(name, _)| name.as_str()).collect();
     let script = format!(
-        "read_verilog -defer {}; synth -flatten -top redgen_core -run :fine; opt_clean -purge; \
-         write_verilog -noattr netlist.v",
+        "read_verilog -defer {}; synth -flatten -noalumacc -top redgen_core -run :fine; \
+         opt_clean -purge; write_verilog -noattr netlist.v",
         names.join(" ")
     );
     let folder = folder_with(&files);
