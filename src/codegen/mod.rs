@@ -56,6 +56,10 @@ impl Budget {
     }
 }
 
+/// A program with more steps than this is far too large for any board, and trials would double the
+/// time that it takes to compile.
+const MAX_TRIAL_POINTS: usize = 20_000;
+
 /// The code does not fit the core.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct TooLarge {
@@ -94,6 +98,9 @@ impl<'a> Generator<'a> {
 
     /// Improves on the guessed odds, with what `run` counts at each template of a trial image.
     pub fn profile(&mut self, mut run: impl FnMut(&Image) -> Vec<Runs>) {
+        if self.plan.flow.points.len() > MAX_TRIAL_POINTS {
+            return;
+        }
         self.trial(Budget::TRIAL, &mut run);
         // The second image is close to the final one, so its counts fit that better.
         self.trial(Budget::LADDER[0], &mut run);

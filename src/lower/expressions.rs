@@ -3,6 +3,7 @@
 use super::build::{apply, binary, fail, force, int, lambda, lets, var};
 use super::context::Lowering;
 use super::intrinsics::Intrinsic;
+use super::lists::MAX_LITERAL;
 use super::names::Meaning;
 use super::patterns::Pattern;
 use crate::diagnostic::{Problem, count};
@@ -63,6 +64,8 @@ impl<'a> Lowering<'a> {
             }
             ExprKind::Int(value) => int(self.number(*value, span), site),
             ExprKind::Char(code) => self.character(*code, span).at(site),
+            ExprKind::Text(codes) if codes.len() > MAX_LITERAL => self.too_long(span),
+            ExprKind::List(items) if items.len() > MAX_LITERAL => self.too_long(span),
             ExprKind::Text(codes) => {
                 let items = codes.iter().map(|&code| self.character(code, span).at(site)).collect();
                 self.list(items, site)

@@ -2,13 +2,24 @@
 
 use super::build::{apply, binary, case, cons, constant, force, int, lambda, lets, var};
 use super::context::Lowering;
+use crate::diagnostic::Problem;
 use crate::ir::{Alt, Con, Expr, Kind, Prim, Site, Var};
+use crate::machine::{ALLOCS, Config};
+use crate::source::Span;
 use crate::syntax::ast::{self, ExprKind, Statement};
 
 /// The most cells of a literal that are built at once.
 const CHUNK: usize = 32;
+/// The most elements of a literal: what the largest code memory could allocate.
+pub const MAX_LITERAL: usize = ALLOCS * Config::MAX_TEMPLATES as usize;
 
 impl<'a> Lowering<'a> {
+    pub fn too_long(&mut self, span: Span) -> Expr {
+        let message = format!("this literal is past the limit of {MAX_LITERAL} elements");
+        // Only its start is shown.
+        self.report(Problem::new(Span { end: span.start + 1, ..span }, message))
+    }
+
     pub fn list(&mut self, items: Vec<Expr>, site: Site) -> Expr {
         self.prepend(items, constant(Con::NIL, site), site)
     }

@@ -100,3 +100,13 @@ fn a_function_that_is_given_its_arguments_one_at_a_time() {
     let feed = "feed 0 g = g\nfeed n g = feed (n - 1) (g n)\nmain = feed 100 f";
     large_prints(&format!("f{params} = 0{sum}\n{feed}"), 5050);
 }
+
+#[test]
+fn a_literal_that_no_core_could_hold_is_refused() {
+    let count = 131_073;
+    for literal in [format!("\"{}\"", "a".repeat(count)), format!("[{}0]", "0,".repeat(count - 1))]
+    {
+        let message = refusal(&text(&format!("main = {literal}")));
+        assert!(message.contains(":1:8:") && message.contains("limit of 131072 elements"));
+    }
+}
