@@ -117,7 +117,9 @@ impl ProgramArgs {
 
     /// The program, compiled for the board's core as the flags change it.
     pub fn image(&self, board: &Board) -> Result<Image> {
-        let config = self.config(board.core())?;
+        let mut config = self.config(board.core())?;
+        // Not in `config`, as a running board's core can take such a program as it is.
+        config.speculation &= self.prs != Some(false);
         Ok(compile(&self.source()?, &config, &self.options())?)
     }
 

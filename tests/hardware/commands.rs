@@ -65,6 +65,17 @@ fn flags_change_the_core() {
 }
 
 #[test]
+fn the_core_leaves_out_speculation_on_request() {
+    let desk = Desk::new("main = 1");
+    for (flag, bit) in [("on", 1), ("off", 0)] {
+        desk.run(&format!("redgen verilog p.fl --prs {flag} -o {flag}")).ok();
+        assert!(
+            desk.read(&format!("{flag}/redgen_alu.v")).contains(&format!("SPECULATION = 1'b{bit}"))
+        );
+    }
+}
+
+#[test]
 fn mistakes_have_their_exit_codes() {
     let desk = Desk::new("main = totl");
     let ran = desk.run("redgen run p.fl");
