@@ -26,6 +26,7 @@ module redgen_collector #(
     output wire [      INDEX-1:0] scan_address_o,
     input  wire [ SLOTS*SLOT-1:0] scanned_slots_i,
     input  wire                   moves_old_fields_i,
+    input  wire                   filled_i,
     input  wire                   overwrite_i,
     input  wire [    ADDRESS-1:0] overwritten_i,
     output wire                   rewrite_o,
@@ -92,9 +93,10 @@ module redgen_collector #(
   end
 
   // Once the marker is idle, everything that could be rescued is marked already.
-  reg rescue_q;
+  reg rescues_q, moved_old_fields_q;
   always @(posedge clk_i) begin
-    rescue_q <= !rst_i && phase_o == PHASE_MARK && !marker_idle && moves_old_fields_i;
+    rescues_q <= !rst_i && phase_o == PHASE_MARK && !marker_idle;
+    moved_old_fields_q <= moves_old_fields_i;
   end
 
   redgen_phases u_phases (
@@ -115,7 +117,7 @@ module redgen_collector #(
       .rst_i            (rst_i),
       .add_i            (add),
       .added_i          (added),
-      .rescue_i         (rescue_q),
+      .rescue_i         (rescues_q && (moved_old_fields_q || filled_i)),
       .rescued_i        (field_slots_i),
       .snapshot_i       (rewind_o),
       .depth_i          (depth_i),

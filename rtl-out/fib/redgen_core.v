@@ -51,7 +51,7 @@ module redgen_core #(
   wire [ADDRESS-1:0] rewrite_address;
   wire [CODE+3:0] rewrite_header;
   wire [ATOM-1:0] rewrite_atom;
-  wire waits, exhausted, moves_fields, rewrite;
+  wire waits, exhausted, moves_fields, filled, rewrite;
 
   // Between the collector and the heap
   wire [4*(ROW+1)-1:0] stocks;
@@ -94,6 +94,7 @@ module redgen_core #(
       .exhausted_i         (exhausted),
       .marking_i           (marking),
       .moves_fields_o      (moves_fields),
+      .filled_o            (filled),
       .register_slots_o    (register_slots),
       .field_slots_o       (field_slots),
       .top_slots_o         (top_slots),
@@ -167,6 +168,7 @@ module redgen_core #(
       .scan_address_o    (scan_address),
       .scanned_slots_i   (scanned_slots),
       .moves_old_fields_i(moves_fields && fetched_old),
+      .filled_i          (filled),
       .overwrite_i       (writes[2]),
       .overwritten_i     (overwrite_address),
       .rewrite_o         (rewrite),

@@ -41,6 +41,7 @@ module redgen_reducer #(
     input  wire                      exhausted_i,
     input  wire                      marking_i,
     output wire                      moves_fields_o,
+    output wire                      filled_o,
     output wire [REGISTERS*SLOT-1:0] register_slots_o,
     output wire [   FIELDS*SLOT-1:0] field_slots_o,
     output wire [REGISTERS*SLOT-1:0] top_slots_o,
@@ -153,6 +154,7 @@ module redgen_reducer #(
     end
   endgenerate
 
+  assign filled_o = moved && fills;
   assign arrival_bank_o = arrival[1:0];
   assign top_o = {top[ADDRESS] ? {top[ADDRESS-1:0], 1'b1} : {SLOT{1'b0}}, top[SLOT+0+:11]};
 
@@ -287,7 +289,7 @@ module redgen_reducer #(
       .enters_thunk_i      (moved && enters_thunk),
       .consumes_i          (opens && !needed && !updates),
       .updates_i           (updates),
-      .fills_i             (moved && fills),
+      .fills_i             (filled_o),
       .needed_i            (needed),
       .has_fields_i        (has_fields),
       .fill_header_i       (then_q[TAG+2:0]),

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{BANKS, SAVED};
+use super::{BANKS, External, SAVED};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
@@ -24,6 +24,8 @@ pub struct Config {
     pub templates: u32,
     /// Whether the core can run operations whose results may never be demanded.
     pub speculation: bool,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub external: Option<External>,
 }
 
 impl Default for Config {
@@ -36,6 +38,7 @@ impl Default for Config {
             stack: 2048 * SAVED as u32,
             templates: 2048,
             speculation: true,
+            external: None,
         }
     }
 }
@@ -56,7 +59,7 @@ impl Config {
     pub fn check(&self) -> Result<(), ConfigError> {
         let limits = [
             ("--int-width", self.int_width, 16, 64),
-            ("--heap", self.heap, 64, 1 << 22),
+            ("--heap", self.heap, if self.external.is_some() { 256 } else { 64 }, 1 << 22),
             ("--stack", self.stack, 8 * SAVED as u32, 1 << 22),
             ("--templates", self.templates, 64, Self::MAX_TEMPLATES),
         ];

@@ -13,6 +13,7 @@ use super::{
 pub struct Encoding {
     pub config: Config,
     pub template: Layout,
+    pub continuation: Layout,
     literals: [Field; LITERALS],
     share: Field,
     alus: [AluFields; ALUS],
@@ -56,6 +57,7 @@ impl Encoding {
         let mut t = Layout::default();
         let source = index_bits(Source::COUNT as u32);
         let code = config.code_bits();
+        let continuation = Self::continuation_layout(&config);
         Encoding {
             config,
             // A literal is never a pointer, so two bits tell its kind.
@@ -82,12 +84,13 @@ impl Encoding {
             fields: t.array("field", source),
             transfer: t.field("transfer", 3),
             to: t.field("to", code),
-            then: t.field("then", Self::continuation_layout(&config).width),
+            then: t.field("then", continuation.width),
             saved: t.field("saved", index_bits(SAVED as u32 + 1)),
             boxed: t.field("boxed", 1),
             otherwise: t.field("otherwise", code),
             unready: t.field("unready", code),
             template: t,
+            continuation,
         }
     }
 
@@ -107,6 +110,10 @@ impl Encoding {
 
     pub fn header_bits(&self) -> u32 {
         3 + self.config.tag_bits()
+    }
+
+    pub fn node_bits(&self) -> u32 {
+        self.header_bits() + FIELDS as u32 * self.atom_bits()
     }
 
     /// The kind, then an integer or an address above a hint.
@@ -140,15 +147,15 @@ impl Encoding {
         }
     }
 
-    pub fn continuation(&self, then: Continuation) -> u128 {
+    fn continuation(&self, then: Continuation) -> u128 {
         let parts =
             [then.table, then.bits as u32, then.expect as u32, then.family, then.keep as u32];
-        let fields = Self::continuation_layout(&self.config).fields;
+        let fields = &self.continuation.fields;
         fields.iter().zip(parts).map(|((_, field), part)| (part as u128) << field.offset).sum()
     }
 
     fn decode_continuation(&self, bits: u128) -> Option<Continuation> {
-        let fields = Self::continuation_layout(&self.config).fields;
+        let fields = &self.continuation.fields;
         let [table, index, expect, family, keep] =
             array::from_fn(|n| (bits >> fields[n].1.offset & mask(fields[n].1.width)) as u32);
         let expect = Expect::from_repr(expect as u8)?;

@@ -10,6 +10,8 @@ mod encoding;
 mod fault;
 mod image;
 mod listing;
+mod sdram;
+mod stores;
 mod template;
 mod trace;
 
@@ -20,6 +22,8 @@ pub use config::{Config, ConfigError, Overflow, index_bits};
 pub use encoding::Encoding;
 pub use fault::{Fault, FaultKind};
 pub use image::{Image, Note, Place};
+pub use sdram::Sdram;
+pub use stores::{BUS_WIDTH, External, Shape, Store};
 pub use template::{Alloc, Alu, Continuation, Expect, Mode, Op, Source, Template, Transfer};
 pub use trace::Trace;
 

@@ -179,8 +179,11 @@ pub enum Transfer {
     /// Gives a constructor or function with at least one field to the frame on top of the stack.
     Return(Tag),
     /// Overwrites the node that the next `VALUE` register points to with this header and the next
-    /// node in hand, and jumps. It completes a node of a cycle, allocated earlier with the same
-    /// header and without pointers, and never evaluated.
+    /// node in hand, and jumps. The collector is given the node in hand as this template found it,
+    /// so that must hold whatever pointers are overwritten.
+    ///
+    /// It completes a node of a cycle, allocated earlier with the same header and without
+    /// pointers; or it assigns to a reference's cell, which has just been opened.
     Fill {
         to: Code,
         header: Header,

@@ -76,7 +76,7 @@ impl Simulator {
             self.state.registers = [Atom::ZERO; REGISTERS];
             self.enter(value)
         } else {
-            self.instantiate(arrival.map(Arrival::address))
+            self.instantiate(arrival.map(Arrival::address), orders.marking)
         }
     }
 
@@ -145,7 +145,7 @@ impl Simulator {
 
     /// Tries the current template. New nodes keep out of the bank of `written`.
     #[inline]
-    fn instantiate(&mut self, written: Option<Address>) -> Step {
+    fn instantiate(&mut self, written: Option<Address>, marking: bool) -> Step {
         let code = self.state.template;
         let decoded = &self.code[code as usize];
         let template = &decoded.template;
@@ -241,6 +241,9 @@ impl Simulator {
             let node = Node { header: alloc.header, fields: sources.gather(&decoded.nodes[slot]) };
             self.heap.initialise(slot, addresses[slot], node);
             counts.allocated += 1;
+        }
+        if marking && matches!(template.transfer, Transfer::Fill { .. }) {
+            self.collector.rescue(&self.state.fields);
         }
         let owner = self.state.registers[VALUE];
         self.state.origin = match template.registers[VALUE] {

@@ -29,7 +29,7 @@ fn core(name: &str) -> Config {
         "largest" => (64, Wrap, 1 << 22, 1 << 22, Config::MAX_TEMPLATES, true),
         _ => panic!("there is no core `{name}`"),
     };
-    Config { int_width, overflow, heap, stack, templates, speculation }
+    Config { int_width, overflow, heap, stack, templates, speculation, external: None }
 }
 
 fn in_repository(path: &str) -> PathBuf {
