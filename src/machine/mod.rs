@@ -22,7 +22,7 @@ pub use config::{Config, ConfigError, Overflow, index_bits};
 pub use encoding::Encoding;
 pub use fault::{Fault, FaultKind};
 pub use image::{Image, Note, Place};
-pub use sdram::Sdram;
+pub use sdram::{Sdram, SdramChip, SdramCycles};
 pub use stores::{BUS_WIDTH, External, Shape, Store};
 pub use template::{Alloc, Alu, Continuation, Expect, Mode, Op, Source, Template, Transfer};
 pub use trace::Trace;

@@ -5,6 +5,7 @@ mod design;
 mod folder;
 mod peripherals;
 mod render;
+pub mod sdram;
 mod system;
 mod testbench;
 

@@ -9,6 +9,7 @@ mod counts;
 mod heap;
 mod invariants;
 mod reduce;
+pub mod sdram;
 mod slow;
 mod state;
 mod trace;

@@ -7,6 +7,7 @@ mod cosim;
 mod designs;
 mod loader;
 mod manual;
+mod sdram;
 mod speed;
 
 use std::fs::{self, File};
