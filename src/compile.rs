@@ -147,7 +147,8 @@ impl Devices for Unplugged {
 
 fn trial_run(image: &Image) -> Vec<Runs> {
     let mut simulator = Simulator::new(image);
-    simulator.run(&mut Unplugged, TRIAL_CYCLES);
+    // Steps rather than cycles, so that an external heap's stalls do not shorten the trial.
+    (0..TRIAL_CYCLES).for_each(|_| simulator.step(&mut Unplugged));
     simulator.counts().iter().map(|it| Runs { all: it.runs, on_thunks: it.thunks }).collect()
 }
 

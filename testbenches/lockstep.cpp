@@ -1,4 +1,4 @@
-// Clocks redgen_lockstep once for each record on standard input, and prints one verdict:
+// Clocks redgen_lockstep through a step for each record on standard input, and prints one verdict:
 //
 //   agreed RECORDS
 //   differ RECORDS_BEFORE RECORD OBSERVED    (the last two in binary)
@@ -47,8 +47,10 @@ int main(int argc, char **argv) {
   unsigned long long records = 0;
   bool agree = true;
   while (agree && fread(&model.record_i[0], sizeof model.record_i, 1, stdin)) {
-    edge(0);
-    edge(1);
+    do {
+      edge(0);
+      edge(1);
+    } while (model.frozen_o);
     agree = !model.differs_o;
     records += agree;
   }

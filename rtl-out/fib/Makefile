@@ -27,6 +27,7 @@ COMPONENT = \
 	redgen_shortcut.v \
 	redgen_queue.v \
 	redgen_lifo.v \
+	redgen_store.v \
 	redgen_sliced_ram.v \
 	redgen_ram.v \
 	redgen_mux.v \

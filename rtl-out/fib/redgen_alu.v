@@ -12,6 +12,7 @@ module redgen_alu #(
     parameter       FAULT       = 6 + CODE
 ) (
     input  wire             clk_i,
+    input  wire             step_i,
     // Issue
     input  wire [      4:0] op_i,
     input  wire [      1:0] mode_i,
@@ -96,7 +97,7 @@ module redgen_alu #(
   reg [FAULT-1:0] poison_q;
   reg sign_q, traps_q, ready_q, demanded_q, slow_q, deferred_q, poisoned_q;
 
-  always @(posedge clk_i) begin
+  always @(posedge clk_i) if (step_i) begin
     value_q <= {CON, {(PAYLOAD - 1) {1'b0}}, holds};
     if (arithmetic) begin
       value_q <= {ATOM{1'b0}};

@@ -10,6 +10,7 @@ module redgen_arrival #(
     parameter NODE    = HEADER + FIELDS * ATOM
 ) (
     input  wire                   clk_i,
+    input  wire                   step_i,
     input  wire                   rst_i,
     // At most one of these, in the cycle after the transfer.
     input  wire                   enters_thunk_i,
@@ -110,7 +111,7 @@ module redgen_arrival #(
     else node[NODE-1-:HEADER] = {HOLE, hint};
   end
 
-  always @(posedge clk_i) begin
+  always @(posedge clk_i) if (step_i) begin
     detour_q <= !rst_i && detour_o && wait_i;
     write_o <= !rst_i && (rewrite_i || updates_i || fills_i || mends || frees || defers || claims_o);
     frees_o <= frees;

@@ -8,6 +8,7 @@ module redgen_code #(
     parameter CODE      = 11
 ) (
     input  wire                clk_i,
+    input  wire                step_i,
     input  wire                rst_i,
     input  wire                write_i,
     input  wire [    CODE-1:0] write_address_i,
@@ -24,7 +25,7 @@ module redgen_code #(
   reg [CODE-1:0] next_q, instead_q;
 
   // The reducer waits in its first cycle, and so fetches template 0 before it runs it.
-  always @(posedge clk_i) begin
+  always @(posedge clk_i) if (step_i) begin
     next_q    <= next_i;
     instead_q <= rst_i ? {CODE{1'b0}} : instead_i;
   end
@@ -36,10 +37,12 @@ module redgen_code #(
       .FILE (FILE)
   ) u_words (
       .clk_i      (clk_i),
+      .a_enable_i (step_i),
       .a_write_i  (write_i),
       .a_address_i(write_i ? write_address_i : instead_i),
       .a_data_i   (write_data_i),
       .a_data_o   (instead_word),
+      .b_enable_i (step_i),
       .b_address_i(next_i),
       .b_data_o   (next_word)
   );

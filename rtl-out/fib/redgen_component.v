@@ -43,7 +43,7 @@ module redgen_component #(
   end
 
   wire halted, faulted, io_valid;
-  wire [992:0] unused_trace;
+  wire [993:0] unused_trace;
 
   redgen_core #(
       .CODE_FILE(CODE_FILE)

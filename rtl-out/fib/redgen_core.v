@@ -28,9 +28,9 @@ module redgen_core #(
     output wire [2:0] fault_unit_o,
     output wire [31:0] result_o,
     // For co-simulation. Synthesis drops it if it is left open.
-    output wire [992:0] trace_o
+    output wire [993:0] trace_o
 );
-  localparam ATOM = 35, INT = 32, CODE = 11, NODE = 155, TRACE = 993;
+  localparam ATOM = 35, INT = 32, CODE = 11, NODE = 155, TRACE = 994;
   localparam ROW = 11, ADDRESS = ROW + 2, SLOT = ADDRESS + 1, DEPTH = 12, INDEX = 11;
   localparam REGISTERS = 6, FIELDS = 4;
 
@@ -41,7 +41,7 @@ module redgen_core #(
   wire [3*NODE-1:0] write_nodes;
   wire [2:0] writes;
   wire [1:0] arrival_bank;
-  wire forwards, fetched_old, arrives, frees;
+  wire forwards, fetched_old, arrives, frees, fetched;
 
   // Between the reducer and the collector
   wire [REGISTERS*SLOT-1:0] register_slots, top_slots, scanned_slots;
@@ -51,14 +51,15 @@ module redgen_core #(
   wire [ADDRESS-1:0] rewrite_address;
   wire [CODE+3:0] rewrite_header;
   wire [ATOM-1:0] rewrite_atom;
-  wire waits, exhausted, moves_fields, filled, rewrite;
+  wire waits, exhausted, moves_fields, filled, scanned, rewrite;
 
   // Between the collector and the heap
   wire [4*(ROW+1)-1:0] stocks;
   wire [3:0] stocked, busy;
   wire [ADDRESS-1:0] peek, test_address, tested;
   wire [NODE-1:0] peeked;
-  wire peeked_old, test, testing, newly_marked, rewind, marking, sweep, first_sweep, swept;
+  wire [ROW:0] rows;
+  wire peeks, peeked_old, test, testing, newly_marked, rewind, marking, sweep, fresh, swept;
 
   // For the trace
   wire [CODE+6:0] verdict;
@@ -70,15 +71,30 @@ module redgen_core #(
   wire [2:0] phase;
   wire stopped;
 
+  // Between the pager and the stores. Nothing but they changes in a cycle without `step`.
+  wire [0:0] order;
+  wire [0:0] reducer_answer, heap_answer, collector_answer;
+  wire [INT-1:0] io_reply;
+  wire step, io_valid, io_ready;
+
+  // This core's stores are all on the chip, so it has no pager and is never frozen.
+  wire unused_answers = &{reducer_answer, heap_answer, collector_answer};
+  assign {step, order} = 2'b10;
+  assign {io_valid_o, io_ready, io_reply} = {io_valid, io_ready_i, io_data_i};
+
   redgen_reducer #(
       .CODE_FILE(CODE_FILE)
   ) u_reducer (
       .clk_i               (clk_i),
+      .step_i              (step),
       .rst_i               (rst_i),
+      .order_i             (order),
+      .answer_o            (reducer_answer),
       .code_write_i        (code_write_i),
       .code_address_i      (code_address_i),
       .code_data_i         (code_data_i),
       .fetch_o             (fetch),
+      .fetched_o           (fetched),
       .stored_i            (stored),
       .forwards_i          (forwards),
       .forwarded_i         (forwarded),
@@ -100,17 +116,18 @@ module redgen_core #(
       .top_slots_o         (top_slots),
       .old_depth_o         (old_depth),
       .scan_address_i      (scan_address),
+      .scanned_i           (scanned),
       .scanned_slots_o     (scanned_slots),
       .rewrite_i           (rewrite),
       .rewrite_address_i   (rewrite_address),
       .rewrite_header_i    (rewrite_header),
       .rewrite_atom_i      (rewrite_atom),
-      .io_valid_o          (io_valid_o),
+      .io_valid_o          (io_valid),
       .io_write_o          (io_write_o),
       .io_address_o        (io_address_o),
       .io_data_o           (io_data_o),
-      .io_ready_i          (io_ready_i),
-      .io_data_i           (io_data_i),
+      .io_ready_i          (io_ready),
+      .io_data_i           (io_reply),
       .halted_o            (halted_o),
       .faulted_o           (faulted_o),
       .fault_o             ({fault_unit_o, fault_kind_o, fault_template_o}),
@@ -126,8 +143,12 @@ module redgen_core #(
 
   redgen_heap u_heap (
       .clk_i              (clk_i),
+      .step_i             (step),
       .rst_i              (rst_i),
+      .order_i            (order),
+      .answer_o           (heap_answer),
       .fetch_i            (fetch),
+      .fetched_i          (fetched),
       .stored_o           (stored),
       .forwards_o         (forwards),
       .forwarded_o        (forwarded),
@@ -142,6 +163,7 @@ module redgen_core #(
       .overwrite_address_i(overwrite_address),
       .frees_i            (frees),
       .busy_o             (busy),
+      .peeks_i            (peeks),
       .peek_i             (peek),
       .peeked_o           (peeked),
       .peeked_old_o       (peeked_old),
@@ -153,19 +175,24 @@ module redgen_core #(
       .rewind_i           (rewind),
       .marking_i          (marking),
       .sweep_i            (sweep),
-      .first_sweep_i      (first_sweep),
+      .rows_i             (rows),
+      .fresh_i            (fresh),
       .swept_o            (swept),
       .stocks_o           (stocks)
   );
 
   redgen_collector u_collector (
       .clk_i             (clk_i),
+      .step_i            (step),
       .rst_i             (rst_i),
+      .order_i           (order),
+      .answer_o          (collector_answer),
       .register_slots_i  (register_slots),
       .field_slots_i     (field_slots),
       .top_slots_i       (top_slots),
       .depth_i           (old_depth),
       .scan_address_o    (scan_address),
+      .scanned_o         (scanned),
       .scanned_slots_i   (scanned_slots),
       .moves_old_fields_i(moves_fields && fetched_old),
       .filled_i          (filled),
@@ -181,6 +208,7 @@ module redgen_core #(
       .stocks_i          (stocks),
       .stocked_o         (stocked),
       .busy_i            (busy),
+      .peeks_o           (peeks),
       .peek_o            (peek),
       .peeked_i          (peeked),
       .peeked_old_i      (peeked_old),
@@ -192,14 +220,15 @@ module redgen_core #(
       .rewind_o          (rewind),
       .marking_o         (marking),
       .sweep_o           (sweep),
-      .first_sweep_o     (first_sweep),
+      .rows_o            (rows),
+      .fresh_o           (fresh),
       .swept_i           (swept)
   );
 
   // Whatever is not valid is zero in the trace, and once the core has stopped only the fault is.
   localparam WRITE = 1 + ADDRESS + NODE;
-  wire [TRACE-CODE-9:0] running = {
-    io_valid_o ? {io_data_o, io_address_o, io_write_o, 1'b1} : {(2 * INT + 2) {1'b0}},
+  wire [TRACE-CODE-10:0] running = {
+    io_valid ? {io_data_o, io_address_o, io_write_o, 1'b1} : {(2 * INT + 2) {1'b0}},
     writes[2] ? {1'b1, overwrite_address, write_nodes[2*NODE+:NODE]} : {WRITE{1'b0}},
     writes[1] ? {1'b1, new_addresses[ADDRESS+:ADDRESS], write_nodes[NODE+:NODE]} : {WRITE{1'b0}},
     writes[0] ? {1'b1, new_addresses[0+:ADDRESS], write_nodes[0+:NODE]} : {WRITE{1'b0}},
@@ -211,5 +240,5 @@ module redgen_core #(
     address
   };
 
-  assign trace_o = {stopped ? {(TRACE - CODE - 8) {1'b0}} : running, verdict, stopped};
+  assign trace_o = {!step, stopped ? {(TRACE - CODE - 9) {1'b0}} : running, verdict, stopped};
 endmodule

@@ -17,6 +17,7 @@ module redgen_crossbar #(
     parameter SOURCE       = 5
 ) (
     input  wire                           clk_i,
+    input  wire                           step_i,
     // Issue
     input  wire [     REGISTERS*ATOM-1:0] registers_i,
     input  wire [        FIELDS*ATOM-1:0] fields_i,
@@ -46,7 +47,7 @@ module redgen_crossbar #(
   wire [LATE*ATOM-1:0] late;
   reg [LATE-1:0] share_late_q;
 
-  always @(posedge clk_i) share_late_q <= share_i[HAND+:LATE];
+  always @(posedge clk_i) if (step_i) share_late_q <= share_i[HAND+:LATE];
 
   genvar n;
   generate
@@ -98,7 +99,7 @@ module redgen_crossbar #(
         reg late_q;
         reg [1:0] index_q;
 
-        always @(posedge clk_i) begin
+        always @(posedge clk_i) if (step_i) begin
           {atom_q, late_q} <= n < VALUE && clear_i ? {(ATOM + 1) {1'b0}} : {atom, is_late};
           index_q <= source[1:0];
         end

@@ -13,6 +13,7 @@ module redgen_datapath #(
     parameter FAULT     = 6 + CODE
 ) (
     input  wire                      clk_i,
+    input  wire                      step_i,
     input  wire                      rst_i,
     // Issue
     input  wire [          BODY-1:0] body_i,
@@ -92,6 +93,7 @@ module redgen_datapath #(
 
   redgen_crossbar u_crossbar (
       .clk_i            (clk_i),
+      .step_i           (step_i),
       .registers_i      (registers_i),
       .fields_i         (fields_i),
       .fields_shared_i  (fields_shared_i),
@@ -114,6 +116,7 @@ module redgen_datapath #(
       .UNIT(3'd0)
   ) u_alu0 (
       .clk_i        (clk_i),
+      .step_i       (step_i),
       .op_i         (body_i[76+:5]),
       .mode_i       (body_i[81+:2]),
       .left_i       (operands[0*ATOM+:ATOM]),
@@ -135,6 +138,7 @@ module redgen_datapath #(
       .UNIT(3'd1)
   ) u_alu1 (
       .clk_i        (clk_i),
+      .step_i       (step_i),
       .op_i         (body_i[93+:5]),
       .mode_i       (body_i[98+:2]),
       .left_i       (operands[2*ATOM+:ATOM]),
@@ -154,6 +158,7 @@ module redgen_datapath #(
 
   redgen_slow u_slow (
       .clk_i       (clk_i),
+      .step_i      (step_i),
       .rst_i       (rst_i),
       .op_i        (first_op),
       .kind_i      (operands[PAYLOAD+:3]),
@@ -188,7 +193,7 @@ module redgen_datapath #(
       .word_o  (moves)
   );
 
-  always @(posedge clk_i) begin
+  always @(posedge clk_i) if (step_i) begin
     header0_q <= body_i[111+:15];
     header1_q <= body_i[147+:15];
     wanted_q <= {body_i[146+:1], body_i[110+:1]} & ~speculated;

@@ -5,6 +5,7 @@ module redgen_divider #(
     parameter INT = 32
 ) (
     input  wire           clk_i,
+    input  wire           step_i,
     input  wire           start_i,
     input  wire [INT-1:0] dividend_i,
     input  wire [INT-1:0] divisor_i,
@@ -23,7 +24,7 @@ module redgen_divider #(
   wire [INT:0] longer = {rest_q, bits_q[INT-1]};
   wire [INT:0] less = longer - {1'b0, divisor_q};
 
-  always @(posedge clk_i) begin
+  always @(posedge clk_i) if (step_i) begin
     if (start_i) begin
       bits_q <= dividend_i[INT-1] ? -dividend_i : dividend_i;
       divisor_q <= divisor_i[INT-1] ? -divisor_i : divisor_i;

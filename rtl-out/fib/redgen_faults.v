@@ -8,6 +8,7 @@ module redgen_faults #(
     parameter FAULT = 6 + CODE
 ) (
     input  wire             clk_i,
+    input  wire             step_i,
     input  wire             rst_i,
     // Issue
     input  wire             exhausted_i,
@@ -51,7 +52,7 @@ module redgen_faults #(
   reg [CODE-1:0] hole_q;
   reg [2:0] failure_q;
 
-  always @(posedge clk_i) begin
+  always @(posedge clk_i) if (step_i) begin
     exhausted_q <= !rst_i && exhausted_i;
     black_hole_q <= !rst_i && black_hole_i;
     hole_q <= hole_i;
@@ -81,7 +82,7 @@ module redgen_faults #(
   assign stopped_o = halted_o || faults || stops_i;
   assign verdict_o = halted_o ? {faulted_o, fault_o} : {faults, fault};
 
-  always @(posedge clk_i) begin
+  always @(posedge clk_i) if (step_i) begin
     halted_o <= !rst_i && stopped_o;
     {faulted_o, fault_o} <= rst_i ? {(FAULT + 1) {1'b0}} : verdict_o;
   end

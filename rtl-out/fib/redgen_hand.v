@@ -11,6 +11,7 @@ module redgen_hand #(
     parameter SAVED     = REGISTERS - 1
 ) (
     input  wire                      clk_i,
+    input  wire                      step_i,
     input  wire                      rst_i,
     // The other controls say what the last cycle did if it took effect.
     input  wire                      moved_i,
@@ -88,7 +89,7 @@ module redgen_hand #(
   assign old_fields_o = node_q[FIELDS*ATOM-1:0];
   assign shared_o = moved_i ? fetched_shared_i || boxes_i : shared_q;
 
-  always @(posedge clk_i) begin
+  always @(posedge clk_i) if (step_i) begin
     old_registers_o <= rst_i ? {(REGISTERS * ATOM) {1'b0}} : registers_o;
     node_q <= rst_i ? {NODE{1'b0}} : node_o;
     shared_q <= !rst_i && shared_o;

@@ -2,14 +2,20 @@
 // The heap: four banks, chosen by the low bits of an address. Allocation steers a cycle's three
 // writes to different banks, so they never wait for each other.
 module redgen_heap #(
+    parameter ORDER   = 1,
+    parameter ANSWER  = 1,
     parameter NODE    = 155,
     parameter ROW     = 11,
     parameter ADDRESS = ROW + 2
 ) (
     input  wire                 clk_i,
+    input  wire                 step_i,
     input  wire                 rst_i,
+    input  wire [    ORDER-1:0] order_i,
+    output wire [   ANSWER-1:0] answer_o,
     // The node comes in the next cycle, from the banks or from a write that they have yet to show.
     input  wire [  ADDRESS-1:0] fetch_i,
+    input  wire                 fetched_i,
     output wire [     NODE-1:0] stored_o,
     output wire                 forwards_o,
     output wire [     NODE-1:0] forwarded_o,
@@ -27,6 +33,7 @@ module redgen_heap #(
     input  wire                 frees_i,
     // The collector's side. A peek works unless its bank is busy.
     output wire [          3:0] busy_o,
+    input  wire                 peeks_i,
     input  wire [  ADDRESS-1:0] peek_i,
     output wire [     NODE-1:0] peeked_o,
     output wire                 peeked_old_o,
@@ -39,7 +46,8 @@ module redgen_heap #(
     input  wire                 rewind_i,
     input  wire                 marking_i,
     input  wire                 sweep_i,
-    input  wire                 first_sweep_i,
+    input  wire [        ROW:0] rows_i,
+    input  wire                 fresh_i,
     output wire                 swept_o,
     output wire [4*(ROW+1)-1:0] stocks_o
 );
@@ -53,6 +61,8 @@ module redgen_heap #(
   wire [4*NODE-1:0] fetched, peeked;
   wire [ROW-1:0] free_row[0:3];
   wire [3:0] fetched_old, peeked_old, marked, swept;
+  wire [ANSWER-1:0] answers[0:3];
+  reg [1:0] fetch_bank_q, peek_bank_q;
 
   genvar n;
   generate
@@ -62,10 +72,16 @@ module redgen_heap #(
       wire [2:0] writes = writes_i & mine;
       assign busy_o[n] = writes != 3'b000;
 
-      redgen_bank u_bank (
+      redgen_bank #(
+          .BANK(n)
+      ) u_bank (
           .clk_i        (clk_i),
+      .step_i       (step_i),
           .rst_i        (rst_i),
+      .order_i      (order_i),
+      .answer_o     (answers[n]),
           .fetch_row_i  (fetch_i[2+:ROW]),
+          .fetched_i    (fetched_i && fetch_bank_q == BANK),
           .fetched_o    (fetched[n*NODE+:NODE]),
           .fetched_old_o(fetched_old[n]),
           .write_i      (busy_o[n]),
@@ -75,17 +91,18 @@ module redgen_heap #(
           .write_node_i (writes[2] ? node2 : mine[0] ? node0 : node1),
           .free_row_o   (free_row[n]),
           .stock_o      (stocks_o[n*(ROW+1)+:ROW+1]),
+          .peek_i       (peeks_i && peek_i[1:0] == BANK),
           .peek_row_i   (peek_i[2+:ROW]),
           .peeked_o     (peeked[n*NODE+:NODE]),
           .peeked_old_o (peeked_old[n]),
           .test_row_i   (test_address_i[2+:ROW]),
           .marked_o     (marked[n]),
           .mark_i       (testing_o && tested_o[1:0] == BANK),
-          .mark_row_i   (tested_o[2+:ROW]),
           .rewind_i     (rewind_i),
           .marking_i    (marking_i),
           .sweep_i      (sweep_i),
-          .first_sweep_i(first_sweep_i),
+          .rows_i       (rows_i),
+          .fresh_i      (fresh_i),
           .swept_o      (swept[n])
       );
     end
@@ -99,7 +116,7 @@ module redgen_heap #(
   wire [1:0] upward = allowed[turn0] ? turn0 : allowed[turn1] ? turn1 : turn2;
   wire [1:0] downward = allowed[turn3] ? turn3 : allowed[turn2] ? turn2 : turn1;
 
-  always @(posedge clk_i) begin
+  always @(posedge clk_i) if (step_i) begin
     dice_q <= rst_i ? 16'd2 : {dice_q[14:0], ^(dice_q & 16'hb400)};
     new_addresses_o <= {free_row[downward], downward, free_row[upward], upward};
   end
@@ -107,10 +124,9 @@ module redgen_heap #(
   // A fetch misses the writes that reached the banks with it, and the one that is on its way.
   reg [NODE-1:0] node0_q, node1_q, node2_q;
   reg [2:0] recent_q;
-  reg [1:0] fetch_bank_q, peek_bank_q;
   reg arrived_q;
 
-  always @(posedge clk_i) begin
+  always @(posedge clk_i) if (step_i) begin
     fetch_bank_q <= fetch_i[1:0];
     arrived_q <= next_overwrite_i == fetch_i;
     recent_q <= writes_i & {address2 == fetch_i, address1 == fetch_i, address0 == fetch_i};
@@ -150,5 +166,6 @@ module redgen_heap #(
   assign fetched_old_o = !forwards_o && fetched_old[fetch_bank_q];
   assign peeked_old_o = peeked_old[peek_bank_q];
   assign newly_marked_o = testing_o && !marked[tested_o[1:0]];
+  assign answer_o = answers[0] | answers[1] | answers[2] | answers[3];
   assign swept_o = swept == 4'b1111;
 endmodule

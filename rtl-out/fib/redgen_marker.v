@@ -4,6 +4,8 @@
 // A pointer is picked from a queue. Its mark is tested and set, and if that is news it goes on the
 // grey stack. From there its node is read, and the node's pointers join the queue.
 module redgen_marker #(
+    parameter ORDER   = 1,
+    parameter ANSWER  = 1,
     parameter NODES   = 8192,
     parameter ADDRESS = 13,
     parameter DEPTH   = 12,
@@ -13,7 +15,10 @@ module redgen_marker #(
     parameter SLOT    = ADDRESS + 1
 ) (
     input  wire                   clk_i,
+    input  wire                   step_i,
     input  wire                   rst_i,
+    input  wire [      ORDER-1:0] order_i,
+    output wire [     ANSWER-1:0] answer_o,
     // Pointers that the collector hands in, in cycles in which the marker has read nothing.
     input  wire                   add_i,
     input  wire [ SLOTS*SLOT-1:0] added_i,
@@ -24,7 +29,9 @@ module redgen_marker #(
     input  wire                   snapshot_i,
     input  wire [      DEPTH-1:0] depth_i,
     output wire [      INDEX-1:0] scan_address_o,
+    output wire                   scanned_o,
     input  wire [ SLOTS*SLOT-1:0] scanned_i,
+    output wire                   peeks_o,
     output wire [    ADDRESS-1:0] peek_o,
     input  wire                   can_peek_i,
     input  wire [FIELDS*SLOT-1:0] peeked_i,
@@ -56,6 +63,8 @@ module redgen_marker #(
   wire reads_node = !found_busy && !frames_left && !shortcut_busy_i && (retry_q || any_grey) && can_peek_i;
 
   assign scan_address_o = unscanned_q[INDEX-1:0];
+  assign scanned_o = frame_q;
+  assign peeks_o = reads_node;
   assign peek_o = retry_q ? visited_o : grey_q;
   assign visit_o = node_q && !shortcut_busy_i && peeked_old_i;
   assign test_o = rescued_valid || found_valid;
@@ -65,7 +74,7 @@ module redgen_marker #(
   assign idle_o = !(any_grey || test_o || rescue_i || testing_i || frame_q || node_q || retry_q
                     || shortcut_busy_i || frames_left);
 
-  always @(posedge clk_i) begin
+  always @(posedge clk_i) if (step_i) begin
     grey_q <= grey_d;
     if (reads_node) visited_o <= peek_o;
     if (rst_i) begin
@@ -84,6 +93,7 @@ module redgen_marker #(
       .SLOTS(SLOTS)
   ) u_found (
       .clk_i    (clk_i),
+      .step_i   (step_i),
       .rst_i    (rst_i),
       .push_i   (add_i || frame_q || (visit_o && !shortcut_starts_i)),
       .set_i    (add_i ? added_i : frame_q ? scanned_i : {{((SLOTS - FIELDS) * SLOT) {1'b0}}, peeked_i}),
@@ -97,6 +107,7 @@ module redgen_marker #(
       .SLOTS(FIELDS)
   ) u_rescued (
       .clk_i    (clk_i),
+      .step_i   (step_i),
       .rst_i    (rst_i),
       .push_i   (rescue_i),
       .set_i    (rescued_i),
@@ -110,14 +121,20 @@ module redgen_marker #(
   redgen_lifo #(
       .WIDTH(ADDRESS),
       .DEPTH(NODES),
-      .INDEX(ADDRESS)
+      .INDEX(ADDRESS),
+      .CACHE(16),
+      .LINES(8192),
+      .BASE (106496)
   ) u_grey (
-      .clk_i  (clk_i),
-      .rst_i  (rst_i),
-      .push_i (newly_marked_i),
-      .data_i (tested_i),
-      .pop_i  (reads_node && !retry_q),
-      .top_o  (grey_d),
-      .count_o(greys)
+      .clk_i   (clk_i),
+      .step_i  (step_i),
+      .rst_i   (rst_i),
+      .order_i (order_i),
+      .answer_o(answer_o),
+      .push_i  (newly_marked_i),
+      .data_i  (tested_i),
+      .pop_i   (reads_node && !retry_q),
+      .top_o   (grey_d),
+      .count_o (greys)
   );
 endmodule

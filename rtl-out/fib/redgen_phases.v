@@ -1,15 +1,19 @@
 // Written by redgen. It is yours to use, change and share, on any terms.
-// The collector's phases, and the pace that the free lists allow the reducer.
+// The collector's phases, the size of the heap, and the pace that the free lists allow the reducer.
 module redgen_phases #(
-    parameter ROW = 11
+    parameter ROW   = 11,
+    parameter LEVEL = 1
 ) (
     input  wire                 clk_i,
+    input  wire                 step_i,
     input  wire                 rst_i,
     input  wire [4*(ROW+1)-1:0] stocks_i,
     input  wire                 marked_i,
     input  wire                 swept_i,
     output reg  [          2:0] phase_o,
-    output reg                  first_sweep_o,
+    output reg  [        ROW:0] rows_o,
+    // The nodes that are being swept have never been used.
+    output reg                  fresh_o,
     output wire [          3:0] stocked_o,
     output wire                 wait_o,
     output wire                 exhausted_o
@@ -19,8 +23,7 @@ module redgen_phases #(
   localparam [2:0] TOP = 3'd4;
   localparam [2:0] MARK = 3'd5;
   localparam [2:0] SWEEP = 3'd7;
-  localparam [ROW:0] TRIGGER = 1024, RESERVE = 64;
-  // Two, as the last cycle may have taken one.
+  // As the last cycle may have taken one.
   localparam [ROW:0] STOCKED = 2;
   localparam [1:0] STARVED = 2'd3;
   localparam PACE = 9;
@@ -30,14 +33,25 @@ module redgen_phases #(
     enough = (&banks[1:0] && |banks[3:2]) || (|banks[1:0] && &banks[3:2]);
   endfunction
 
-  wire [3:0] low, ample;
+  // An external heap starts as small as its cache, and goes up a level when a sweep frees too little.
+  reg [LEVEL-1:0] level_q;
+  reg [ROW:0] trigger, growth, reserve;
+
+  always @* begin
+    case (level_q)
+      default: {rows_o, trigger, growth, reserve} = {12'd2048, 12'd1024, 12'd0, 12'd64};
+    endcase
+  end
+
+  wire [3:0] low, cramped, ample;
 
   genvar n;
   generate
     for (n = 0; n < 4; n = n + 1) begin : g_bank
       wire [ROW:0] stock = stocks_i[n*(ROW+1)+:ROW+1];
-      assign low[n] = stock < TRIGGER;
-      assign ample[n] = stock >= RESERVE;
+      assign low[n] = stock < trigger;
+      assign cramped[n] = stock < growth;
+      assign ample[n] = stock >= reserve;
       assign stocked_o[n] = stock >= STOCKED;
     end
   endgenerate
@@ -46,28 +60,31 @@ module redgen_phases #(
   // Sweeps that have ended since nodes became scarce.
   reg [1:0] starved_q;
 
-  wire scarce = !enough(ample) && !first_sweep_o;
+  wire scarce = !enough(ample) && !fresh_o;
   // Doling out the last nodes slowly turns one long pause into many short ones.
   wire paced = scarce && beat_q != {PACE{1'b0}};
-  wire ends = phase_o == SWEEP && swept_i;
+  wire grows = phase_o == SWEEP && swept_i && !fresh_o && cramped != 4'b0000;
+  wire ends = phase_o == SWEEP && swept_i && !grows;
 
   assign wait_o = paced || !enough(stocked_o) || (phase_o >= DRAIN && phase_o <= TOP);
   assign exhausted_o = starved_q == STARVED;
 
-  always @(posedge clk_i) begin
+  always @(posedge clk_i) if (step_i) begin
     beat_q <= beat_q + 1'b1;
     starved_q <= scarce ? starved_q + {1'b0, ends} : 2'd0;
-    if (ends) first_sweep_o <= 1'b0;
+    if (grows) level_q <= level_q + 1'b1;
+    if (grows || ends) fresh_o <= grows;
     case (phase_o)
       IDLE: if (low != 4'b0000) phase_o <= DRAIN;
       MARK: if (marked_i) phase_o <= phase_o + 3'd1;
-      SWEEP: if (swept_i) phase_o <= IDLE;
+      SWEEP: if (ends) phase_o <= IDLE;
       default: phase_o <= phase_o + 3'd1;
     endcase
     if (rst_i) begin
       beat_q <= {PACE{1'b0}};
       starved_q <= 2'd0;
-      first_sweep_o <= 1'b1;
+      level_q <= {LEVEL{1'b0}};
+      fresh_o <= 1'b1;
       phase_o <= SWEEP;
     end
   end

@@ -8,6 +8,7 @@ module redgen_queue #(
     parameter INDEX   = 4
 ) (
     input  wire                  clk_i,
+    input  wire                  step_i,
     input  wire                  rst_i,
     input  wire                  push_i,
     input  wire [SLOTS*SLOT-1:0] set_i,
@@ -48,9 +49,9 @@ module redgen_queue #(
   assign valid_o = count_q != {INDEX{1'b0}};
 
   // The tail is never in use, so it can be written before it is known whether the set counts.
-  always @(posedge clk_i) sets[tail_q] <= set_i;
+  always @(posedge clk_i) if (step_i) sets[tail_q] <= set_i;
 
-  always @(posedge clk_i) begin
+  always @(posedge clk_i) if (step_i) begin
     if (rst_i) begin
       {head_q, tail_q, count_q} <= {(3 * INDEX) {1'b0}};
       taken_q <= {SLOTS{1'b0}};

@@ -1,6 +1,7 @@
 // Written by redgen. It is yours to use, change and share, on any terms.
-// A block RAM with two ports. Port A reads or writes, and shows what it wrote. Port B reads, and
-// gets nonsense from a word that port A writes in the same cycle.
+// A block RAM with two ports, each of which holds its output unless it is enabled. Port A reads or
+// writes, and shows what it wrote. Port B reads, and gets nonsense from a word
+// that port A writes in the same cycle.
 module redgen_ram #(
     parameter WIDTH = 1,
     parameter DEPTH = 2,
@@ -8,15 +9,18 @@ module redgen_ram #(
     parameter FILE  = ""
 ) (
     input  wire             clk_i,
+    input  wire             a_enable_i,
     input  wire             a_write_i,
     input  wire [INDEX-1:0] a_address_i,
     input  wire [WIDTH-1:0] a_data_i,
     output reg  [WIDTH-1:0] a_data_o,
+    input  wire             b_enable_i,
     input  wire [INDEX-1:0] b_address_i,
-    output reg  [WIDTH-1:0] b_data_o
+    output wire [WIDTH-1:0] b_data_o
 );
   (* no_rw_check, ram_style = "block" *)
   reg [WIDTH-1:0] words[0:DEPTH-1];
+  reg [WIDTH-1:0] b_data_q;
 
   generate
     if (FILE != "") begin : g_load
@@ -24,19 +28,18 @@ module redgen_ram #(
     end
   endgenerate
 
-  always @(posedge clk_i) begin
-    if (a_write_i) begin
-      words[a_address_i] <= a_data_i;
-      a_data_o <= a_data_i;
-    end else begin
-      a_data_o <= words[a_address_i];
-    end
+  always @(posedge clk_i) if (a_enable_i) begin
+    if (a_write_i) words[a_address_i] <= a_data_i;
+    a_data_o <= a_write_i ? a_data_i : words[a_address_i];
   end
 
-  always @(posedge clk_i) begin
-    b_data_o <= words[b_address_i];
+  wire collides = a_enable_i && a_write_i && a_address_i == b_address_i;
+  assign b_data_o = b_data_q;
+
+  always @(posedge clk_i) if (b_enable_i) begin
+    b_data_q <= words[b_address_i];
 `ifndef SYNTHESIS
-    if (a_write_i && a_address_i == b_address_i) b_data_o <= {WIDTH{1'bx}};
+    if (collides) b_data_q <= {WIDTH{1'bx}};
 `endif
   end
 endmodule

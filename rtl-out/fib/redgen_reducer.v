@@ -4,6 +4,8 @@
 // A template is issued in one cycle and commits at the start of the next, in the time that the
 // RAMs take to give the next template and node. So that one sees all of its effects.
 module redgen_reducer #(
+    parameter ORDER     = 1,
+    parameter ANSWER    = 1,
     parameter CODE_FILE = "",
     parameter TEMPLATE  = 302,
     parameter ATOM      = 35,
@@ -19,12 +21,16 @@ module redgen_reducer #(
     parameter FAULT     = 6 + CODE
 ) (
     input  wire                      clk_i,
+    input  wire                      step_i,
     input  wire                      rst_i,
+    input  wire [         ORDER-1:0] order_i,
+    output wire [        ANSWER-1:0] answer_o,
     input  wire                      code_write_i,
     input  wire [          CODE-1:0] code_address_i,
     input  wire [      TEMPLATE-1:0] code_data_i,
     // The heap
     output wire [       ADDRESS-1:0] fetch_o,
+    output wire                      fetched_o,
     input  wire [          NODE-1:0] stored_i,
     input  wire                      forwards_i,
     input  wire [          NODE-1:0] forwarded_i,
@@ -47,6 +53,7 @@ module redgen_reducer #(
     output wire [REGISTERS*SLOT-1:0] top_slots_o,
     output wire [         DEPTH-1:0] old_depth_o,
     input  wire [         INDEX-1:0] scan_address_i,
+    input  wire                      scanned_i,
     output wire [REGISTERS*SLOT-1:0] scanned_slots_o,
     input  wire                      rewrite_i,
     input  wire [       ADDRESS-1:0] rewrite_address_i,
@@ -108,7 +115,7 @@ module redgen_reducer #(
   reg [THEN-1:0] then_q;
   reg [2:0] saved_q;
 
-  always @(posedge clk_i) begin
+  always @(posedge clk_i) if (step_i) begin
     leaving_q <= runs && !detour && leaves && (slow || unready_exit != word[280+:11]);
     exit_q <= unready_exit;
     if (!halted_o) result_o <= registers_o[SAVED*ATOM+:INT];
@@ -125,7 +132,7 @@ module redgen_reducer #(
   wire opened = moved ? chooses : opened_q;
   wire [4:0] target_source = word[207+:5];
 
-  always @(posedge clk_i) begin
+  always @(posedge clk_i) if (step_i) begin
     opened_q <= !rst_i && opened;
     has_origin_q <= opened && !detour && target_source[4:2] == 3'd1
                     && registers_o[REGISTERS*ATOM-1-:3] == 3'd5;
@@ -135,7 +142,7 @@ module redgen_reducer #(
   // ---- Commit
 
   wire updates = moved && pops && old_top[ADDRESS];
-  wire opens = moved && fetches && !enters_thunk;
+  wire opens = fetched_o && !enters_thunk;
   wire [THEN-2:0] chooser = pops ? old_top[SLOT+:THEN-1] : then_q[THEN-2:0];
   wire [SAVED*ATOM-1:0] saved;
 
@@ -154,6 +161,7 @@ module redgen_reducer #(
     end
   endgenerate
 
+  assign fetched_o = moved && fetches;
   assign filled_o = moved && fills;
   assign arrival_bank_o = arrival[1:0];
   assign top_o = {top[ADDRESS] ? {top[ADDRESS-1:0], 1'b1} : {SLOT{1'b0}}, top[SLOT+0+:11]};
@@ -162,6 +170,7 @@ module redgen_reducer #(
       .FILE(CODE_FILE)
   ) u_code (
       .clk_i          (clk_i),
+      .step_i         (step_i),
       .rst_i          (rst_i),
       .write_i        (code_write_i),
       .write_address_i(code_address_i),
@@ -175,6 +184,7 @@ module redgen_reducer #(
 
   redgen_hand u_hand (
       .clk_i            (clk_i),
+      .step_i           (step_i),
       .rst_i            (rst_i),
       .moved_i          (moved),
       .built_registers_i(built_registers),
@@ -200,6 +210,7 @@ module redgen_reducer #(
 
   redgen_datapath u_datapath (
       .clk_i           (clk_i),
+      .step_i          (step_i),
       .rst_i           (rst_i || stopped_o),
       .body_i          (word[231:0]),
       .registers_i     (registers_o),
@@ -231,6 +242,7 @@ module redgen_reducer #(
 
   redgen_transfer u_transfer (
       .clk_i          (clk_i),
+      .step_i         (step_i),
       .transfer_i     (word[232+:3]),
       .to_i           (to),
       .table_i        (then[0+:11]),
@@ -267,7 +279,10 @@ module redgen_reducer #(
 
   redgen_stack u_stack (
       .clk_i          (clk_i),
+      .step_i         (step_i),
       .rst_i          (rst_i),
+      .order_i        (order_i),
+      .answer_o       (answer_o),
       .push_i         (moved && pushes),
       .frame_i        ({saved, then_q, boxed_q, new_addresses_i[ADDRESS-1:0]}),
       .pop_i          (moved && pops),
@@ -279,12 +294,14 @@ module redgen_reducer #(
       .claim_i        (claims),
       .update_i       ({1'b1, arrival}),
       .scan_address_i (scan_address_i),
+      .scanned_i      (scanned_i),
       .old_top_slots_o(top_slots_o),
       .scanned_slots_o(scanned_slots_o)
   );
 
   redgen_arrival u_arrival (
       .clk_i               (clk_i),
+      .step_i              (step_i),
       .rst_i               (rst_i),
       .enters_thunk_i      (moved && enters_thunk),
       .consumes_i          (opens && !needed && !updates),
@@ -323,6 +340,7 @@ module redgen_reducer #(
 
   redgen_faults u_faults (
       .clk_i           (clk_i),
+      .step_i          (step_i),
       .rst_i           (rst_i),
       .exhausted_i     (exhausted_i),
       .black_hole_i    (black_hole),

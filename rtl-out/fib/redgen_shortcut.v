@@ -11,6 +11,7 @@ module redgen_shortcut #(
     parameter NODE    = 155
 ) (
     input  wire               clk_i,
+    input  wire               step_i,
     input  wire               rst_i,
     // The node that was peeked at in the last cycle, by the marker or by this module.
     input  wire [   NODE-1:0] node_i,
@@ -19,6 +20,7 @@ module redgen_shortcut #(
     // The marker's node starts a chain, and is this module's business now.
     output wire               starts_o,
     output wire               busy_o,
+    output wire               peeks_o,
     output reg  [ADDRESS-1:0] peek_o,
     input  wire               can_peek_i,
     input  wire               overwrite_i,
@@ -76,6 +78,7 @@ module redgen_shortcut #(
 
   assign starts_o = visit_i && (selects || (state == VALUE && first[ATOM-1-:2] == 2'b11));
   assign busy_o = stage_q != IDLE;
+  assign peeks_o = stage_q == READ && can_peek_i;
   assign wait_o = advanced_q && stage_q[2];
   assign ends_o = stage_q == END;
   assign reached_o = {reached_q[ATOM-1], reached_q[TAG+:ADDRESS]};
@@ -84,7 +87,7 @@ module redgen_shortcut #(
   assign rewrite_atom_o = patient ? reached_q | {2'b00, reached_q[ATOM-1], {(ATOM - 3) {1'b0}}}
                                   : {ATOM{1'b0}};
 
-  always @(posedge clk_i) begin
+  always @(posedge clk_i) if (step_i) begin
     disturbed_q <= disturbed;
     rewrite_address_o <= origin;
     if (stage_q == IDLE || (stage_q == LOOK && !selecting_q)) begin

@@ -8,6 +8,7 @@ module redgen_slow #(
     parameter INT  = 32
 ) (
     input  wire            clk_i,
+    input  wire            step_i,
     input  wire            rst_i,
     // Issue
     input  wire [     4:0] op_i,
@@ -52,7 +53,7 @@ module redgen_slow #(
   reg signed [INT-1:0] left_q, right_q;
   reg signed [2*INT-1:0] product_q;
 
-  always @(posedge clk_i) begin
+  always @(posedge clk_i) if (step_i) begin
     op_q <= op_i;
     kind_q <= kind_i;
     function_q <= function_i;
@@ -73,6 +74,7 @@ module redgen_slow #(
 
   redgen_divider u_divider (
       .clk_i     (clk_i),
+      .step_i    (step_i),
       .start_i   (start),
       .dividend_i(left_q),
       .divisor_i (right_q),
@@ -113,7 +115,7 @@ module redgen_slow #(
 
   assign done_o = working ? finish : done_q && !ask_i;
 
-  always @(posedge clk_i) begin
+  always @(posedge clk_i) if (step_i) begin
     if (!done_q) begin
       result_o <= {op_q == OP_CHR ? KIND_CHAR : KIND_INT, {(ATOM - 3) {1'b0}}};
       result_o[INT-1:0] <= value;

@@ -4,6 +4,8 @@
 // The top is a register, and the RAM's output is always the frame below it. Counting from 0 at the
 // bottom, frame n is at address n + 1.
 module redgen_stack #(
+    parameter ORDER  = 1,
+    parameter ANSWER = 1,
     parameter FRAMES = 2048,
     parameter INDEX  = 11,
     parameter DEPTH  = 12,
@@ -14,7 +16,10 @@ module redgen_stack #(
     parameter SLOT   = 14
 ) (
     input  wire                      clk_i,
+    input  wire                      step_i,
     input  wire                      rst_i,
+    input  wire [         ORDER-1:0] order_i,
+    output wire [        ANSWER-1:0] answer_o,
     input  wire                      push_i,
     input  wire [         WIDTH-1:0] frame_i,
     input  wire                      pop_i,
@@ -27,8 +32,9 @@ module redgen_stack #(
     // Changes the low bits of `top_o` from the next cycle on.
     input  wire                      claim_i,
     input  wire [          SLOT-1:0] update_i,
-    // For the collector: the pointers in the old top, and in the frame at last cycle's address.
+    // For the collector: the pointers in the old top, and in the frame that it asked for last cycle.
     input  wire [         INDEX-1:0] scan_address_i,
+    input  wire                      scanned_i,
     output wire [(SAVED+1)*SLOT-1:0] old_top_slots_o,
     output wire [(SAVED+1)*SLOT-1:0] scanned_slots_o
 );
@@ -55,7 +61,7 @@ module redgen_stack #(
   assign depth_o = push_i ? more : pop_i ? fewer : old_depth_o;
   assign overflow_o = push_i && old_depth_o == FRAMES[DEPTH-1:0];
 
-  always @(posedge clk_i) begin
+  always @(posedge clk_i) if (step_i) begin
     old_depth_o <= rst_i ? {DEPTH{1'b0}} : depth_o;
     old_top_o <= {top_o[WIDTH-1:SLOT], claim_i ? update_i : top_o[SLOT-1:0]};
   end
@@ -70,18 +76,28 @@ module redgen_stack #(
 
   localparam REST = WIDTH - SAVED * ATOM;
 
-  redgen_sliced_ram #(
-      .ATOMS(SAVED),
-      .REST (REST),
-      .DEPTH(FRAMES),
-      .INDEX(INDEX)
+  redgen_store #(
+      .WIDTH       (WIDTH),
+      .ATOMS       (SAVED),
+      .DEPTH       (FRAMES),
+      .INDEX       (INDEX),
+      .SHOWS_WRITES(1),
+      .CACHE       (17),
+      .LINES       (2048),
+      .BASE        (114688)
   ) u_frames (
       .clk_i      (clk_i),
+      .step_i     (step_i),
+      .rst_i      (rst_i),
+      .order_i    (order_i),
+      .answer_o   (answer_o),
+      .a_read_i   (depth_o != {DEPTH{1'b0}}),
       .a_write_i  (push_i),
       .a_address_i(push_i ? old_depth_o[INDEX-1:0] : pop_i ? fewer_still : fewer[INDEX-1:0]),
       .a_data_i   ({old_top_o[REST-1:0], old_top_o[WIDTH-1:REST]}),
       .a_data_o   ({second[REST-1:0], second[WIDTH-1:REST]}),
       .b_address_i(scan_address_i),
+      .b_wanted_i (scanned_i),
       .b_data_o   ({scanned[REST-1:0], scanned[WIDTH-1:REST]})
   );
 endmodule

@@ -8,6 +8,7 @@ module redgen_transfer #(
     parameter BITS    = 4
 ) (
     input  wire               clk_i,
+    input  wire               step_i,
     // Issue
     input  wire [        2:0] transfer_i,
     input  wire [   CODE-1:0] to_i,
@@ -136,7 +137,7 @@ module redgen_transfer #(
 
   wire keep = transfer == EVAL ? keep_i : !thunk && top_keep_i;
 
-  always @(posedge clk_i) begin
+  always @(posedge clk_i) if (step_i) begin
     value_o <= returns ? {CON, {(PAYLOAD - TAG) {1'b0}}, tag_i} : target;
     if (late && !returns) value_o[ATOM-1-:3] <= KIND_INT;
     gives_value_o <= returns || (evaluates && !late);

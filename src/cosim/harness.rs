@@ -10,7 +10,7 @@ use tempfile::TempDir;
 use super::record::Format;
 use super::{CosimError, Engine, Options};
 use crate::machine::{Bits, Config};
-use crate::rtl::{core, render};
+use crate::rtl::{core, render, sdram};
 use crate::tools::{self, Running, Tool, ToolError};
 
 const LOG: &str = "harness.log";
@@ -41,11 +41,19 @@ impl Harness {
         on_build: impl FnOnce(),
     ) -> Result<Harness, CosimError> {
         let mut files = options.rtl.clone().map_or_else(|| core::files(config), Ok)?;
-        let context = format.context(config);
+        let mut context = format.context(config);
+        let memory = if options.stalls { "redgen_erratic_memory" } else { "redgen_memory_model" };
+        context["memory"] = config.external.map(|_| memory).into();
+        if !options.stalls {
+            files.extend(sdram::model(config)?);
+        }
         let mut add = |name: &str| {
             render(&format!("{name}.tera"), &context).map(|text| files.push((name.into(), text)))
         };
         add("redgen_lockstep.v")?;
+        if options.stalls && config.external.is_some() {
+            add("redgen_erratic_memory.v")?;
+        }
         let (folder, mut command) = match options.engine {
             Engine::Verilator => {
                 let harness = include_str!("../../testbenches/lockstep.cpp");

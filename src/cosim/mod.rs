@@ -41,7 +41,7 @@ pub struct Options {
     pub vcd: Option<PathBuf>,
     /// Chooses the core's first state, and the stalls.
     pub seed: u32,
-    /// Devices are ready in about one cycle in three.
+    /// Devices are ready in about one cycle in three, and an external heap has any latency.
     pub stalls: bool,
     /// First runs the program for this many cycles, with no input, and then resets the core.
     pub reset_after: Option<u64>,
@@ -121,7 +121,11 @@ impl<'a> Cosim<'a> {
             let mut record = self.format.expect(&self.reference);
             let ready = !self.stalls || self.random.u8(..3) == 0;
             let mut watched = Watched { devices, ready, accepted: None };
+            let frozen = self.reference.stats().memory_cycles;
             self.reference.step(&mut watched);
+            if !self.stalls {
+                self.format.time(&mut record, self.reference.stats().memory_cycles - frozen);
+            }
             self.format.answer(&mut record, watched.accepted, self.random.u64(..));
             self.send(record)?;
         }

@@ -1,9 +1,11 @@
-//! One cycle as the harness gets it: what the core should show, and what to drive it with.
+//! One step as the harness gets it: what the core should show, and what to drive it with.
 
 use serde_json::{Value, json};
 
 use crate::devices::Access;
-use crate::machine::{Bits, Config, Field, Layout, Trace};
+use crate::machine::{
+    BUS_ADDRESS_BITS, BUS_LENGTH_BITS, BUS_WIDTH, Bits, Config, Field, Layout, Trace,
+};
 use crate::rtl::{merge, widths};
 use crate::sim::{Outcome, Simulator};
 
@@ -23,6 +25,9 @@ pub(super) struct Format {
     fault_template: Field,
     fault_unit: Field,
     result: Field,
+    frozen_cycles: Field,
+    /// Whether `frozen_cycles` is compared.
+    timed: Field,
     reset: Field,
     code_write: Field,
     code_address: Field,
@@ -47,7 +52,9 @@ impl Format {
             fault_template: t.field("fault_template_o", code),
             fault_unit: t.field("fault_unit_o", 3),
             result: t.field("result_o", int),
+            frozen_cycles: t.field("frozen_cycles", 24),
             observed: t.clone(),
+            timed: t.field("timed", 1),
             reset: t.field("reset", 1),
             code_write: t.field("code_write", 1),
             code_address: t.field("code_address", code),
@@ -65,6 +72,9 @@ impl Format {
         let mut context = json!({
             "observed_bits": self.observed.width,
             "record_bits": self.record.width.next_multiple_of(32),
+            "frozen_bits": self.frozen_cycles.width,
+            "memory_words": config.memory_words(),
+            "bus": { "data": BUS_WIDTH, "address": BUS_ADDRESS_BITS, "length": BUS_LENGTH_BITS },
             "stimulus": inputs.collect::<Value>(),
         });
         merge(&mut context, widths(config));
@@ -108,6 +118,12 @@ impl Format {
             record.put(self.result, reference.result() as u64);
         }
         record
+    }
+
+    /// Adds the cycles for which an external heap should have frozen the core.
+    pub fn time(&self, record: &mut Bits, frozen_cycles: u64) {
+        record.put(self.timed, true);
+        record.put(self.frozen_cycles, frozen_cycles);
     }
 
     /// Adds the devices' answer. Inputs that the core should ignore get `noise`.

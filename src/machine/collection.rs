@@ -1,5 +1,6 @@
 //! The collector's phases and thresholds.
 
+use serde::Serialize;
 use strum::VariantArray;
 
 use super::Config;
@@ -20,6 +21,8 @@ pub enum Phase {
     Sweep,
 }
 
+/// A bank is allocated from if it had this many free nodes, as the last cycle may have taken one.
+pub const STOCKED: u32 = 2;
 /// While free nodes are scarce, the reducer has one cycle in this many. A power of two.
 pub const PACE: u32 = 512;
 /// The heap is exhausted once this many sweeps have ended with nodes scarce all the while.
@@ -27,15 +30,33 @@ pub const STARVED: u32 = 3;
 /// Whatever feeds one of the marker's queues waits once it has this many entries: half of them.
 pub const QUEUE_BUSY: u32 = 8;
 
-impl Config {
-    /// A collection starts when a bank has fewer free nodes than this.
-    pub fn trigger(&self) -> u32 {
-        self.rows() / 2
-    }
+/// A size of the heap, and what a bank's count of free nodes is compared with at that size.
+#[derive(Clone, Copy, Debug, Serialize)]
+pub struct Size {
+    /// Nodes in each bank.
+    pub rows: u32,
+    /// A collection starts when a bank has fewer than this.
+    pub trigger: u32,
+    /// The heap grows when a sweep leaves a bank with fewer than this. Zero if it cannot.
+    pub growth: u32,
+    /// Nodes are scarce when two banks have fewer than this.
+    pub reserve: u32,
+}
 
-    /// Free nodes are scarce when two banks have fewer than this.
-    pub fn reserve(&self) -> u32 {
-        (self.rows() / 32).clamp(2, 128)
+impl Config {
+    /// The sizes that the heap goes through. An external one starts as small as its cache, and
+    /// doubles.
+    pub fn sizes(&self) -> Vec<Size> {
+        let (first, last) = (self.first_rows(), self.rows());
+        let size = |rows: u32| {
+            // On the chip collecting is free and leaving is dear. Off it, each collection is dear.
+            let (trigger, growth) = if rows == first { (4, 1) } else { (1, 6) };
+            let reserve = STOCKED.max(rows / 32);
+            let growth = if rows == last { 0 } else { rows * growth / 8 };
+            Size { rows, trigger: rows * trigger / 8, growth, reserve }
+        };
+        let doubled = |&rows: &u32| (rows < last).then(|| last.min(2 * rows));
+        std::iter::successors(Some(first), doubled).map(size).collect()
     }
 
     /// More reads than any chain of selectors takes, unless it is a cycle: a node can lie on the

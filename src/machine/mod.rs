@@ -17,13 +17,13 @@ mod trace;
 
 pub use atom::{Address, Atom, Code, Header, Kind, Node, Tag};
 pub use bits::{Bits, Field, Layout};
-pub use collection::{PACE, Phase, QUEUE_BUSY, STARVED};
+pub use collection::{PACE, Phase, QUEUE_BUSY, STARVED, STOCKED, Size};
 pub use config::{Config, ConfigError, Overflow, index_bits};
 pub use encoding::Encoding;
 pub use fault::{Fault, FaultKind};
 pub use image::{Image, Note, Place};
 pub use sdram::{Sdram, SdramChip, SdramCycles};
-pub use stores::{BUS_WIDTH, External, Shape, Store};
+pub use stores::{BUS_ADDRESS_BITS, BUS_LENGTH_BITS, BUS_WIDTH, External, Shape, Store};
 pub use template::{Alloc, Alu, Continuation, Expect, Mode, Op, Source, Template, Transfer};
 pub use trace::Trace;
 

@@ -5,8 +5,10 @@ use strum::VariantArray;
 
 use super::{BANKS, Config, Encoding, SAVED, Sdram, index_bits};
 
-/// Bits in a word of the external bus.
+/// Bits in a word of the external bus, in a word's address, and in a burst's length.
 pub const BUS_WIDTH: u32 = 16;
+pub const BUS_ADDRESS_BITS: u32 = 28;
+pub const BUS_LENGTH_BITS: u32 = 5;
 
 /// Heap and stack lie in external memory, and block RAM holds caches of them.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -28,6 +30,16 @@ pub enum Store {
     /// The marker's stack.
     Grey,
     Frames,
+}
+
+impl Store {
+    /// The number of its first copy's cache. Misses are served in this order.
+    pub const fn first_cache(self) -> usize {
+        match self {
+            Store::Frames => Store::Grey.first_cache() + 1,
+            store => store as usize * BANKS,
+        }
+    }
 }
 
 #[derive(Clone, Copy, Debug, Serialize)]
@@ -99,6 +111,11 @@ impl Config {
     pub fn memory_words(&self) -> u32 {
         let [.., last] = self.stores();
         last.address(last.copies, 0)
+    }
+
+    /// The lines of the deepest cache.
+    pub fn most_lines(&self) -> u32 {
+        self.stores().iter().fold(0, |most, shape| most.max(shape.lines))
     }
 
     /// How many of `depth` entries are on the chip. A cache has at least one bit of tag.

@@ -26,6 +26,8 @@ pub struct Trace {
     pub io_write: Field,
     pub io_address: Field,
     pub io_data: Field,
+    /// The core waits for its external heap, and no other field is valid.
+    pub frozen: Field,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -66,6 +68,7 @@ impl Trace {
             io_write: t.field("io_write", 1),
             io_address: t.field("io_address", config.int_width),
             io_data: t.field("io_data", config.int_width),
+            frozen: t.field("frozen", 1),
             layout: t,
             encoding,
         }

@@ -1,12 +1,16 @@
 //! What a run has cost. The core itself keeps none of these.
 
+use super::pager::Stall;
+
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Stats {
     /// All clock cycles.
     pub cycles: u64,
     /// Cycles in which reduction waited for the collector.
     pub gc_cycles: u64,
-    /// The most of those in a row.
+    /// Cycles in which the core was frozen for its external heap. Some count above too.
+    pub memory_cycles: u64,
+    /// The longest wait for the collector.
     pub longest_pause: u64,
     pub collections: u64,
     /// The most nodes that one collection found alive.
@@ -17,15 +21,17 @@ pub struct Stats {
 }
 
 impl Stats {
+    /// Counts one step, which was late by `stall`.
     #[inline]
-    pub(super) fn note_pause(&mut self, waiting: bool) {
-        if waiting {
-            self.gc_cycles += 1;
-            self.pause += 1;
-            self.longest_pause = self.longest_pause.max(self.pause);
-        } else {
-            self.pause = 0;
+    pub(super) fn note_step(&mut self, waiting: bool, stall: Stall) {
+        self.cycles += 1 + stall.cycles;
+        self.memory_cycles += stall.cycles;
+        let waited = if waiting { 1 + stall.cycles } else { stall.for_collector };
+        if waited != 0 {
+            self.gc_cycles += waited;
+            self.longest_pause = self.longest_pause.max(self.pause + waited);
         }
+        self.pause = if waiting { self.pause + waited } else { 0 };
     }
 }
 

@@ -20,6 +20,28 @@ enum Age {
 /// A set of banks, a bit for each.
 pub(super) type Banks = u8;
 
+/// The collector's use of one node's age and mark.
+#[derive(Clone, Copy)]
+pub(super) struct Touch {
+    pub address: Address,
+    pub reads: bool,
+    pub changes_age: bool,
+    pub changes_mark: bool,
+}
+
+/// What a cycle asks of the memories, besides the reducer's writes. Only an external heap cares.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Uses {
+    /// By the last cycle's transfer.
+    pub fetched: Option<Address>,
+    pub marking: bool,
+    pub peeked: Option<Address>,
+    pub tested: Option<Touch>,
+    pub swept: [Option<Touch>; BANKS],
+    /// The entry of the stack's RAM that the marker reads.
+    pub scanned: Option<u32>,
+}
+
 pub(super) struct Heap {
     nodes: Vec<Node>,
     ages: Vec<Age>,
@@ -33,6 +55,7 @@ pub(super) struct Heap {
     stocked: Banks,
     /// Spreads allocations over the banks, whatever rhythm the program has.
     dice: u16,
+    pub uses: Uses,
 }
 
 pub(super) fn bank(address: Address) -> usize {
@@ -50,17 +73,34 @@ impl Index<Address> for Heap {
 impl Heap {
     /// A heap full of garbage, whose first sweep will fill the free lists.
     pub fn new(config: &Config) -> Heap {
-        let size = config.rows() as usize * BANKS;
-        Heap {
-            nodes: vec![Node::default(); size],
-            ages: vec![Age::Old; size],
-            marks: vec![false; size],
+        let mut heap = Heap {
+            nodes: Vec::new(),
+            ages: Vec::new(),
+            marks: Vec::new(),
             free: Default::default(),
             unswept: std::array::from_fn(|bank| bank as Address),
             writes: [None; _],
             stocked: 0,
             dice: 1,
-        }
+            uses: Uses::default(),
+        };
+        heap.grow(config.first_rows());
+        heap
+    }
+
+    /// Adds garbage, up to this many nodes in each bank.
+    pub fn grow(&mut self, rows: u32) {
+        let size = rows as usize * BANKS;
+        self.nodes.resize(size, Node::default());
+        self.ages.resize(size, Age::Old);
+        self.marks.resize(size, false);
+    }
+
+    /// A node, as the reducer reads it.
+    #[inline]
+    pub fn fetch(&mut self, address: Address) -> &Node {
+        self.uses.fetched = Some(address);
+        &self[address]
     }
 
     /// Hands the ports from the collector to the reducer.
@@ -125,8 +165,9 @@ impl Heap {
     }
 
     /// A node, as the collector reads it if the port is free.
-    pub fn peek(&self, address: Address) -> Option<Node> {
-        (self.busy() >> bank(address) & 1 == 0).then(|| self[address])
+    pub fn peek(&mut self, address: Address) -> Option<Node> {
+        self.uses.peeked = (self.busy() >> bank(address) & 1 == 0).then_some(address);
+        self.uses.peeked.map(|address| self[address])
     }
 
     /// The length of each free list.
@@ -137,7 +178,10 @@ impl Heap {
 
     /// Marks a node, and says whether that is news.
     pub fn mark(&mut self, address: Address) -> bool {
-        !std::mem::replace(&mut self.marks[address as usize], true)
+        let news = !std::mem::replace(&mut self.marks[address as usize], true);
+        let touch = Touch { address, reads: true, changes_age: false, changes_mark: news };
+        self.uses.tested = Some(touch);
+        news
     }
 
     /// From now on, until it is swept, a node that is written is new.
@@ -146,7 +190,8 @@ impl Heap {
     }
 
     /// Sweeps a node in each bank that is not busy. False if there was nothing left to sweep.
-    pub fn sweep(&mut self) -> bool {
+    /// Of `fresh` nodes, which have never been used, nothing is read.
+    pub fn sweep(&mut self, fresh: bool) -> bool {
         let (busy, size) = (self.busy(), self.nodes.len() as Address);
         let unfinished = self.unswept.iter().any(|&address| address < size);
         for bank in 0..BANKS {
@@ -156,7 +201,8 @@ impl Heap {
             }
             let marked = std::mem::take(&mut self.marks[address as usize]);
             let age = &mut self.ages[address as usize];
-            match *age {
+            let before = *age;
+            match before {
                 Age::Old if !marked => {
                     *age = Age::Free;
                     self.free[bank].push(address);
@@ -164,6 +210,9 @@ impl Heap {
                 Age::New => *age = Age::Old,
                 _ => {}
             }
+            let (changes_age, changes_mark) = (*age != before, marked || fresh);
+            self.uses.swept[bank] =
+                Some(Touch { address, reads: !fresh, changes_age, changes_mark });
             self.unswept[bank] += BANKS as Address;
         }
         unfinished

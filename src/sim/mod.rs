@@ -8,6 +8,7 @@ mod collector;
 mod counts;
 mod heap;
 mod invariants;
+mod pager;
 mod reduce;
 pub mod sdram;
 mod slow;
@@ -20,6 +21,7 @@ pub use state::Frame;
 use crate::machine::{Code, Config, Fault, Image, Trace};
 use collector::Collector;
 use heap::Heap;
+use pager::{Pager, Stall};
 use reduce::{Decoded, Sources};
 use slow::SlowUnit;
 use state::State;
@@ -57,6 +59,7 @@ pub struct Simulator {
     sources: Sources,
     heap: Heap,
     collector: Collector,
+    pager: Option<Box<Pager>>,
     slow: SlowUnit,
     status: Status,
     stats: Stats,
@@ -78,6 +81,7 @@ impl Simulator {
             sources: Sources::default(),
             heap: Heap::new(&config),
             collector: Collector::new(&config),
+            pager: config.external.map(|external| Pager::new(&config, &external.sdram).into()),
             slow: SlowUnit::Idle,
             status: Status::Running,
             stats: Stats::default(),
@@ -86,14 +90,20 @@ impl Simulator {
         }
     }
 
-    /// Runs one clock cycle, unless the core has halted.
+    /// Runs one step, unless the core has halted: a clock cycle, after any for which an external
+    /// heap freezes the core.
     #[inline]
     pub fn step(&mut self, devices: &mut impl Devices) {
         match self.status {
             Status::Running => {
                 self.slow.step(devices, self.stats.cycles, &self.config);
+                let writes = self.heap.writes;
                 let orders = self.collector.step(&mut self.heap, &self.state, &mut self.stats);
-                self.stats.note_pause(orders.wait);
+                let stall = self.pager.as_mut().map_or_else(Stall::default, |pager| {
+                    let uses = std::mem::take(&mut self.heap.uses);
+                    pager.step(self.stats.cycles, writes, uses, self.collector.heights(&self.state))
+                });
+                self.stats.note_step(orders.wait, stall);
                 if let Err(stop) = self.reduce(orders) {
                     self.status = Status::Halting(stop);
                 }
@@ -101,10 +111,10 @@ impl Simulator {
             Status::Halting(stop) => {
                 self.slow.step(devices, self.stats.cycles, &self.config);
                 self.status = Status::Halted(stop);
+                self.stats.cycles += 1;
             }
-            Status::Halted(_) => return,
+            Status::Halted(_) => {}
         }
-        self.stats.cycles += 1;
     }
 
     /// Runs until the core halts, or has run `max_cycles` since reset.

@@ -313,7 +313,7 @@ impl Simulator {
         self.state.template = pointer.hint();
         self.state.opened = false;
         self.state.registers[VALUE] = pointer;
-        self.state.fields = self.heap[address].fields;
+        self.state.fields = self.heap.fetch(address).fields;
         self.state.arrival = Some(Arrival::Thunk { address, needed: keep || pointer.is_shared() });
     }
 
@@ -321,8 +321,8 @@ impl Simulator {
     #[inline]
     fn open(&mut self, value: Atom, keep: bool) {
         self.state.fields = match value.kind {
-            Kind::SharedData => self.heap[value.address()].fields.map(Atom::shared),
-            Kind::Data => self.heap[value.address()].fields,
+            Kind::SharedData => self.heap.fetch(value.address()).fields.map(Atom::shared),
+            Kind::Data => self.heap.fetch(value.address()).fields,
             _ => [Atom::ZERO; FIELDS],
         };
         self.state.opened = true;

@@ -95,9 +95,24 @@ fn the_rtl_follows_the_corners() {
     }
 }
 
+/// Against the SDRAM every cycle is predicted. Under random latency, every step is.
+#[test]
+fn the_rtl_follows_the_corners_with_an_external_heap() {
+    for (seed, Corner { name, image, .. }) in corners().into_iter().enumerate() {
+        let on_chip = in_lock_step(&image, &Default::default(), INPUT, MAX_CYCLES).unwrap();
+        let templates = image.templates().into_iter().zip(image.notes().to_vec());
+        let image = Image::new(core("external"), templates);
+        let options = cosim::Options { stalls: seed % 4 < 2, ..rough(seed) };
+        let run = in_lock_step(&image, &options, INPUT, 20 * MAX_CYCLES);
+        let run = run.unwrap_or_else(|error| panic!("{name}: {error}"));
+        assert_eq!(run.output, on_chip.output, "{name}");
+        assert_eq!(run.outcome == Outcome::Done, on_chip.outcome == Outcome::Done, "{name}");
+    }
+}
+
 #[test]
 fn no_unknown_bit_reaches_the_state_under_icarus() {
-    for name in ["smallest", "narrow", "wide"] {
+    for name in ["smallest", "narrow", "wide", "wide external"] {
         let options = cosim::Options { engine: Engine::Icarus, ..rough(0) };
         let run = in_lock_step(&small_program(&core(name)), &options, INPUT, MAX_CYCLES);
         assert_eq!(run.unwrap_or_else(|error| panic!("{name}: {error}")).output, b"1");
@@ -105,9 +120,11 @@ fn no_unknown_bit_reaches_the_state_under_icarus() {
 }
 
 #[test]
-#[ignore = "builds six models; scripts/campaign matrix"]
+#[ignore = "builds eight models; scripts/campaign matrix"]
 fn every_named_core_lints_and_runs() {
-    for name in ["smallest", "narrow", "scarce", "default", "wide", "largest"] {
+    for name in
+        ["smallest", "narrow", "scarce", "default", "wide", "largest", "external", "wide external"]
+    {
         let config = core(name);
         let files = files(&config).unwrap();
         let (folder, mut lint) = (folder_with(&files), Tool::Verilator.command().unwrap());
@@ -150,7 +167,7 @@ fn the_stacks_and_the_queue_match_plain_models() {
         let sat = format!("sat -seq {cycles} -set-at 1 rst_i 1 -prove-skip 1");
         let script = format!(
             "read_verilog -defer formal.v redgen_lifo.v redgen_stack.v redgen_queue.v \
-             redgen_sliced_ram.v redgen_ram.v redgen_mux.v; prep -flatten -top {top}; \
+             redgen_store.v redgen_sliced_ram.v redgen_ram.v redgen_mux.v; prep -flatten -top {top}; \
              memory_map; opt -keepdc; dffunmap; \
              {sat} -prove wrong_o 0 -verify; {sat} -prove deep_o 0 -falsify"
         );

@@ -18,7 +18,7 @@ module check_lifo (
   wire [1:0] top;
   wire [2:0] counted;
   redgen_lifo #(.WIDTH(2), .DEPTH(4), .INDEX(2)) subject (
-      .clk_i(clk_i), .rst_i(rst_i), .push_i(push), .data_i(data_i), .pop_i(pop),
+      .clk_i(clk_i), .step_i(1'b1), .rst_i(rst_i), .push_i(push), .data_i(data_i), .pop_i(pop),
       .top_o(top), .count_o(counted));
   assign wrong_o = counted != count_q || (count != 0 && top != model[1:0]);
   assign deep_o  = count_q == 4 && pop;
@@ -45,7 +45,7 @@ module check_stack (
   wire [WIDTH-1:0] top;
   wire [2:0] depth;
   redgen_stack #(.FRAMES(4), .INDEX(2), .DEPTH(3), .WIDTH(WIDTH)) subject (
-      .clk_i(clk_i), .rst_i(rst_i), .push_i(push), .pop_i(pop),
+      .clk_i(clk_i), .step_i(1'b1), .rst_i(rst_i), .push_i(push), .pop_i(pop),
       .frame_i({data_i[1], {(WIDTH - 2) {1'b0}}, data_i[0]}), .top_o(top), .depth_o(depth),
       .claim_i(claim_i), .update_i({6'd0, update_i}), .scan_address_i(2'd0));
   assign wrong_o = depth != count || (count != 0 && {top[WIDTH-1], top[0]} != model[1:0]);
@@ -79,7 +79,7 @@ module check_queue (
 
   wire busy, valid, address;
   redgen_queue #(.SLOTS(2), .ADDRESS(1), .INDEX(2)) subject (
-      .clk_i(clk_i), .rst_i(rst_i), .push_i(push), .set_i(set_i), .busy_o(busy),
+      .clk_i(clk_i), .step_i(1'b1), .rst_i(rst_i), .push_i(push), .set_i(set_i), .busy_o(busy),
       .valid_o(valid), .address_o(address), .take_i(take_i));
   assign wrong_o = busy != sets_q[1] || valid != (count_q != 0) || (valid && address != model_q[0]);
   assign deep_o  = count_q == 6;

@@ -14,7 +14,7 @@ use std::path::{Path, PathBuf};
 use proptest::test_runner::{self, RngSeed, TestRunner};
 use redgen::cosim::{self, Cosim, CosimError};
 use redgen::devices::Bench;
-use redgen::machine::{Config, Image, Overflow};
+use redgen::machine::{Config, External, Image, Overflow};
 use redgen::sim::{Outcome, Stats};
 
 /// The named configurations.
@@ -22,6 +22,8 @@ fn core(name: &str) -> Config {
     use Overflow::{Trap, Wrap};
     let (int_width, overflow, heap, stack, templates, speculation) = match name {
         "default" => return Config::default(),
+        "external" => return with_small_caches(core("scarce")),
+        "wide external" => return with_small_caches(core("wide")),
         "smallest" => (16, Trap, 64, 40, 64, false),
         "narrow" => (16, Wrap, 64, 1280, 4096, true),
         "scarce" => (32, Trap, 256, 2560, 4096, true),
@@ -30,6 +32,11 @@ fn core(name: &str) -> Config {
         _ => panic!("there is no core `{name}`"),
     };
     Config { int_width, overflow, heap, stack, templates, speculation, external: None }
+}
+
+/// The same sizes, in external memory. Nearly every access misses.
+fn with_small_caches(core: Config) -> Config {
+    Config { external: Some(External { cache: 64, window: 4, sdram: Default::default() }), ..core }
 }
 
 fn in_repository(path: &str) -> PathBuf {

@@ -84,6 +84,10 @@ impl Marker {
         self.rescuing = set;
     }
 
+    pub fn greys(&self) -> u32 {
+        self.grey.len() as u32
+    }
+
     pub fn is_idle(&self) -> bool {
         self.grey.is_empty()
             && self.found.sets + self.rescued.sets == 0
@@ -109,6 +113,7 @@ impl Marker {
         let landed = self.reading.take();
 
         if room && self.unscanned > 0 {
+            heap.uses.scanned = Some(self.unscanned as u32);
             self.unscanned -= 1;
             self.reading = Some(Read::Frame(frame_pointers(&stack[self.unscanned])));
         } else if room

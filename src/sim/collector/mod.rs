@@ -8,8 +8,9 @@ mod shortcut;
 
 use super::Stats;
 use super::heap::{Banks, Heap};
+use super::pager::Heights;
 use super::state::State;
-use crate::machine::{Atom, BANKS, Config, FIELDS, PACE, Phase, STARVED};
+use crate::machine::{Atom, BANKS, Config, FIELDS, PACE, Phase, STARVED, STOCKED, Size};
 use marker::{Marker, frame_pointers, pointers};
 
 /// What the collector asks of the reducer in one cycle.
@@ -26,24 +27,38 @@ pub(super) struct Collector {
     marker: Marker,
     /// The free lists' lengths, which are known a cycle late.
     stock: [u32; BANKS],
-    trigger: u32,
-    reserve: u32,
+    size: Size,
+    larger: std::vec::IntoIter<Size>,
     /// Sweeps that have ended since nodes became scarce.
     starved: u32,
-    first_sweep: bool,
+    /// The nodes that are being swept have never been used.
+    fresh: bool,
+    steps: u32,
 }
 
 impl Collector {
     pub fn new(config: &Config) -> Collector {
+        let mut sizes = config.sizes().into_iter();
         Collector {
             phase: Phase::Sweep,
             marker: Marker::new(config),
             stock: [0; BANKS],
-            trigger: config.trigger(),
-            reserve: config.reserve(),
+            size: sizes.next().expect("a heap has a size"),
+            larger: sizes,
             starved: 0,
-            first_sweep: true,
+            fresh: true,
+            steps: 0,
         }
+    }
+
+    pub fn heights(&self, state: &State) -> Heights {
+        Heights { free: self.stock, grey: self.marker.greys(), frames: state.stack.len() as u32 }
+    }
+
+    /// Whether a bank has fewer free nodes than this threshold.
+    #[inline]
+    fn is_below(&self, threshold: u32) -> bool {
+        self.stock.iter().any(|&stock| stock < threshold)
     }
 
     /// Takes note of the fields of an old node that the reducer is about to overwrite.
@@ -54,7 +69,7 @@ impl Collector {
     #[inline]
     pub fn step(&mut self, heap: &mut Heap, state: &State, stats: &mut Stats) -> Orders {
         // Most cycles have nothing to collect and nodes in plenty.
-        let wanted = self.stock.iter().any(|&stock| stock < self.trigger);
+        let wanted = self.is_below(self.size.trigger);
         if self.phase == Phase::Idle && !wanted && self.starved == 0 {
             self.hand_over(heap, Banks::MAX);
             return Orders { wait: false, marking: false, exhausted: false };
@@ -68,11 +83,10 @@ impl Collector {
         };
         // A cycle needs two banks to allocate from, besides the one that it may overwrite.
         let enough = |banks: Banks| banks.count_ones() as usize >= BANKS - 1;
-        // Two, as the last cycle may have taken one.
-        let stocked = holding(2);
-        let scarce = !enough(holding(self.reserve)) && !self.first_sweep;
+        let stocked = holding(STOCKED);
+        let scarce = !enough(holding(self.size.reserve)) && !self.fresh;
         // Doling out the last nodes slowly turns one long pause into many short ones.
-        let paced = scarce && !stats.cycles.is_multiple_of(PACE.into());
+        let paced = scarce && !self.steps.is_multiple_of(PACE);
         let orders = Orders {
             wait: paced || !enough(stocked) || self.holds_reducer(),
             marking: self.phase == Phase::Mark,
@@ -107,9 +121,15 @@ impl Collector {
                 stats.peak_live = stats.peak_live.max(std::mem::take(&mut self.marker.visited));
                 Phase::Sweep
             }
-            Phase::Sweep if heap.sweep() => Phase::Sweep,
+            Phase::Sweep if heap.sweep(self.fresh) => Phase::Sweep,
+            Phase::Sweep if !self.fresh && self.is_below(self.size.growth) => {
+                self.size = self.larger.next().expect("the last size has no threshold of growth");
+                self.fresh = true;
+                heap.grow(self.size.rows);
+                Phase::Sweep
+            }
             Phase::Sweep => {
-                self.first_sweep = false;
+                self.fresh = false;
                 self.starved += 1;
                 Phase::Idle
             }
@@ -117,6 +137,7 @@ impl Collector {
         if !scarce {
             self.starved = 0;
         }
+        heap.uses.marking = orders.marking;
         self.hand_over(heap, stocked);
         if let Some((address, node)) = rewrite {
             heap.overwrite(address, node);
@@ -126,6 +147,7 @@ impl Collector {
 
     #[inline]
     fn hand_over(&mut self, heap: &mut Heap, stocked: Banks) {
+        self.steps = self.steps.wrapping_add(1);
         self.stock = heap.stock();
         heap.start_writes(stocked);
     }

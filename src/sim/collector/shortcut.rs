@@ -68,7 +68,7 @@ impl Shortcut {
         self.advanced && matches!(self.stage, Stage::Stop | Stage::Settle | Stage::End)
     }
 
-    pub fn step(&mut self, heap: &Heap) -> Option<End> {
+    pub fn step(&mut self, heap: &mut Heap) -> Option<End> {
         self.disturbed |= heap.writes[ALLOCS] == Some(self.origin);
         self.stage = match self.stage {
             Stage::Read => heap.peek(self.next).map_or(Stage::Read, Stage::Look),
