@@ -125,6 +125,7 @@ pub enum Step {
         head: Head,
         next: At,
     },
+    /// Completes a node of a cycle, or [overwrites a cell](Step::writes_cell).
     Fill {
         var: Var,
         node: Node,
@@ -238,6 +239,11 @@ impl Step {
             _ => (None, &[]),
         };
         var.into_iter().chain(args.iter().filter_map(|arg| arg.var()))
+    }
+
+    /// The collector must see what the cell held, so once spilled this follows a fetch of the cell.
+    pub fn writes_cell(&self) -> bool {
+        matches!(self, Step::Fill { node: Node { head: Head::Con(Con::LINK), .. }, .. })
     }
 
     pub fn cases(&self) -> Option<&Cases> {

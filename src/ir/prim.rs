@@ -34,12 +34,24 @@ pub enum Prim {
     Load,
     /// `Store address value` gives 0. An effect.
     Store,
+    /// A new mutable cell, with the first field of a `Con::LINK` in it. A primitive evaluates its
+    /// operands and its result, so contents go in and out in such a link. An effect.
+    ///
+    /// A cell must never be the value of a thunk or a call, whose node would become a copy of it.
+    /// The library only keeps it in a constructor, and no pass makes a result of a variable.
+    NewCell,
+    /// What a cell holds, in a link. An effect.
+    ReadCell,
+    /// `WriteCell cell link` gives 0. An effect.
+    WriteCell,
 }
 
 impl Prim {
     pub fn arity(self) -> usize {
         match self {
-            Prim::Chr | Prim::Tag | Prim::Slot(_) | Prim::Load => 1,
+            Prim::Chr | Prim::Tag | Prim::Slot(_) | Prim::Load | Prim::NewCell | Prim::ReadCell => {
+                1
+            }
             _ => 2,
         }
     }
@@ -48,7 +60,8 @@ impl Prim {
         matches!(self, Prim::Eq | Prim::Ne | Prim::Lt | Prim::Le | Prim::Gt | Prim::Ge)
     }
 
-    pub fn is_effect(self) -> bool {
-        matches!(self, Prim::Load | Prim::Store)
+    /// Whether the result is an integer or a character.
+    pub fn gives_number(self) -> bool {
+        !self.is_comparison() && !matches!(self, Prim::Slot(_) | Prim::NewCell | Prim::ReadCell)
     }
 }

@@ -2,13 +2,14 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::build::{lambda, var};
 use super::context::Lowering;
 use super::definitions::{Declared, Form};
 use super::names::Meaning;
 use super::outcome::{self, Outcome};
 use super::tags::{Tags, Usage};
 use crate::diagnostic::Problem;
-use crate::ir::{Expr, Global, Kind, Program, Site};
+use crate::ir::{Definition, Expr, Global, Kind, Program, Site};
 use crate::source::Span;
 
 impl Lowering<'_> {
@@ -20,7 +21,11 @@ impl Lowering<'_> {
         let span = self.enter(main).span;
         let start = self.declare("main", span, Form::Start(main));
         let compare = self.library_function("compareData");
-        let reached = self.reach(&[start, compare]);
+        let mut reached = self.reach(&[start, compare]);
+        if reached.contains(&self.library_function("newSTRef")) {
+            self.compare_references(compare);
+            reached = self.reach(&reached);
+        }
         let tags = self.make_tables(&reached);
         // A table with a long list in it calls the library.
         let reached = self.reach(&reached);
@@ -94,6 +99,17 @@ impl Lowering<'_> {
             });
         }
         found
+    }
+
+    /// Makes `compare` go by the identity of references. Other programs are spared the test.
+    fn compare_references(&mut self, compare: Global) {
+        let Definition { params, body, .. } = self.lower(compare).clone();
+        let site = body.site;
+        let args: Vec<_> = params.iter().map(|&param| var(param, site)).collect();
+        let test = self.call_library("isReference", args[..1].to_vec(), site);
+        let by_identity = self.call_library("compareReferences", args, site);
+        let body = self.branch(test, by_identity, body, site);
+        self.define(compare, lambda(params, body, site));
     }
 
     /// The expression that runs `main` and prints its value.

@@ -7,7 +7,7 @@ use std::collections::BTreeSet;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::ir::{Con, Definition, Expr, Global, Kind, Prim, Var};
+use crate::ir::{Con, Definition, Expr, Global, Kind, Var};
 
 /// Past this, the answer is [`Outcome::Anything`], which is always safe.
 const MAX_STEPS: usize = 50_000;
@@ -98,9 +98,7 @@ impl<'a> Analysis<'a> {
         }
         match &expr.kind {
             Kind::Int(_) | Kind::Char(_) => Summary::of(Outcome::Number),
-            Kind::Prim(prim, _) if !prim.is_comparison() && !matches!(prim, Prim::Slot(_)) => {
-                Summary::of(Outcome::Number)
-            }
+            Kind::Prim(prim, _) if prim.gives_number() => Summary::of(Outcome::Number),
             Kind::Con(con, _) if *con == self.action => Summary::of(Outcome::Action),
             Kind::Con(..) | Kind::Prim(..) | Kind::Lam(..) => Summary::of(Outcome::Anything),
             // The body of a join is counted where it is defined.

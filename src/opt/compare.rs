@@ -37,6 +37,7 @@ pub fn specialise_comparisons(program: &mut Program, generic: &FxHashSet<Global>
     families.retain(|class, family| {
         let family = family.map(|it| &program.constructors[it]);
         !flow.mixed.contains(class)
+            && !flow.holds_cell(*class)
             && family.is_some_and(|it| !it.open && it.members.len() <= MOST_CONSTRUCTORS)
     });
     let families = families.into_iter().filter_map(|(class, it)| Some((class, it?))).collect();

@@ -1,4 +1,4 @@
-//! Effect analysis: which evaluations may read or write a device.
+//! Effect analysis: which evaluations may use a device or a mutable cell.
 //!
 //! In `say n k = emitInt n k`, evaluating `k` may print, and so may a call of `say`. Evaluating
 //! `n` may not, unless some caller passes a thunk that prints. So a program that prints its result

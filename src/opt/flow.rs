@@ -18,7 +18,7 @@ pub type Class = usize;
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub enum Subject {
-    /// Any device but the port for the message of `error`.
+    /// Any mutable cell, and any device but the port for the message of `error`.
     Device,
     Var(Var),
     /// The scrutinee of the case with this binder.
@@ -46,6 +46,8 @@ pub struct Flow {
     pub mixed: FxHashSet<Class>,
     /// The classes whose layout generic code may see, through `Tag`, `Slot` or a comparison.
     pub inspected: FxHashSet<Class>,
+    /// The classes of mutable cells, and of the links that carry their contents.
+    cells: FxHashSet<Class>,
     classes: UnionFind<Class>,
     parts: FxHashMap<Class, BTreeMap<Part, Node>>,
 }
@@ -58,6 +60,7 @@ impl Flow {
             built: Vec::new(),
             inspected: FxHashSet::default(),
             mixed: FxHashSet::default(),
+            cells: FxHashSet::default(),
             classes: UnionFind::new_empty(),
             parts: FxHashMap::default(),
         };
@@ -68,6 +71,7 @@ impl Flow {
             inspected: Vec::new(),
             mixed: Vec::new(),
             foreign: Vec::new(),
+            cells: Vec::new(),
         };
         builder.node(Subject::Device);
         for global in program.reachable() {
@@ -95,6 +99,11 @@ impl Flow {
         classes
     }
 
+    pub fn holds_cell(&self, class: Class) -> bool {
+        let mut parts = self.parts.get(&class).into_iter().flat_map(BTreeMap::values);
+        parts.any(|&part| self.cells.contains(&self.class(part)))
+    }
+
     pub fn part_of(&self, class: Class, part: Part) -> Option<Class> {
         Some(self.class(*self.parts.get(&class)?.get(&part)?))
     }
@@ -108,6 +117,7 @@ struct Builder<'a> {
     mixed: Vec<Node>,
     /// Nodes that get values from outside of this graph.
     foreign: Vec<Node>,
+    cells: Vec<Node>,
 }
 
 impl<'a> Builder<'a> {
@@ -159,15 +169,16 @@ impl<'a> Builder<'a> {
             let node = self.node(Subject::Var(param));
             self.foreign.push(node);
         }
-        let Builder { mut flow, mut inspected, mixed, foreign, .. } = self;
-        inspected.extend(&foreign);
+        let Builder { mut flow, mut inspected, mixed, foreign, cells, .. } = self;
+        flow.cells = cells.iter().map(|&cell| flow.class(cell)).collect();
+        inspected.extend(foreign.iter().chain(&cells));
         flow.inspected = flow.closure(inspected);
         flow.mixed = flow.closure(foreign);
         for parts in flow.mixed.iter().filter_map(|class| flow.parts.get(class)) {
             flow.graph.extend_with_edges(parts.values().map(|&part| (any, part)));
         }
         let classes = &flow.classes;
-        flow.mixed.extend(mixed.into_iter().map(|node| classes.find(node.index())));
+        flow.mixed.extend(mixed.into_iter().chain(cells).map(|node| classes.find(node.index())));
         flow
     }
 
@@ -260,6 +271,9 @@ impl<'a> Builder<'a> {
                     self.expr(field, node);
                 }
             }
+            Kind::Prim(prim @ (Prim::NewCell | Prim::ReadCell | Prim::WriteCell), operands) => {
+                self.access(*prim, operands, into)
+            }
             Kind::Prim(prim, operands) => self.primitive(*prim, operands, into),
             Kind::Let(var, bound, body) => {
                 self.bind(Subject::Var(*var), bound);
@@ -292,6 +306,15 @@ impl<'a> Builder<'a> {
             Kind::Int(_) | Kind::Char(_) => self.mixed.push(into),
             Kind::Global(_) | Kind::Lam(..) | Kind::Fail(_) => {}
         })
+    }
+
+    /// A cell is of one class with its links, so what is written flows to wherever it is read.
+    fn access(&mut self, prim: Prim, operands: &'a [Expr], into: Node) {
+        let [cell, device] = [self.fresh(), self.node(Subject::Device)];
+        self.cells.push(cell);
+        operands.iter().for_each(|operand| self.expr(operand, cell));
+        self.wait(device, into);
+        if prim.gives_number() { self.mixed.push(into) } else { self.unify(cell, into) }
     }
 
     fn primitive(&mut self, prim: Prim, operands: &'a [Expr], into: Node) {

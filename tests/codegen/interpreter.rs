@@ -19,6 +19,7 @@ enum Value<'a> {
     Int(i64),
     Con(Con, Vec<Thunk<'a>>),
     Function(&'a [Var], &'a Expr, Scope<'a>),
+    Cell(Rc<RefCell<Thunk<'a>>>),
 }
 
 enum State<'a> {
@@ -82,9 +83,19 @@ impl<'a> Interpreter<'a> {
             Kind::Con(con, fields) => Ok(Value::Con(*con, delay(fields))),
             Kind::Lam(params, body) => Ok(Value::Function(params, body, scope)),
             Kind::Prim(prim, operands) => {
-                let a = self.eval(&operands[0], scope.clone())?;
-                match (a, self.eval(&operands[1], scope)?) {
-                    (Value::Int(a), Value::Int(b)) => self.primitive(*prim, a, b),
+                let values = operands.iter().map(|operand| self.eval(operand, scope.clone()));
+                match &values.collect::<Result<Vec<_>, _>>()?[..] {
+                    &[Value::Int(a), Value::Int(b)] => self.primitive(*prim, a, b),
+                    [Value::Con(Con::LINK, link)] => {
+                        Ok(Value::Cell(Rc::new(link[0].clone().into())))
+                    }
+                    [Value::Cell(cell)] => {
+                        Ok(Value::Con(Con::LINK, vec![cell.borrow().clone(); 4]))
+                    }
+                    [Value::Cell(cell), Value::Con(Con::LINK, link)] => {
+                        cell.replace(link[0].clone());
+                        Ok(Value::Int(0))
+                    }
                     _ => Err(Stop::Fault),
                 }
             }

@@ -1,5 +1,6 @@
 //! Random well-typed Core with more of everything than the machine holds at once: arguments,
-//! fields, live variables and constants. Stores inside thunks show up any loss of sharing or order.
+//! fields, live variables and constants. Stores and writes to references, inside thunks, show up
+//! any loss of sharing or order.
 
 use proptest::prelude::Rng;
 use proptest::test_runner::{RngAlgorithm, TestRng};
@@ -14,9 +15,12 @@ enum Type {
     /// An index into [`Maker::families`].
     Data(usize),
     Function(Vec<Type>, Box<Type>),
+    Reference(Box<Type>),
 }
 
 const BOOL: Type = Type::Data(0);
+/// The first constructor to be added. It holds a cell.
+const REFERENCE: Con = Con(Con::LINK.0 + 1);
 
 struct Maker {
     rng: TestRng,
@@ -43,6 +47,7 @@ pub fn program(seed: u64) -> Program {
         ],
         scope: Vec::new(),
     };
+    maker.program.constructors.add_family([("Reference", 1)], false);
     (0..3).for_each(|_| maker.family());
     // Only integers are compared, so this is never needed.
     let params = vec![maker.program.fresh("a"), maker.program.fresh("b")];
@@ -69,6 +74,10 @@ fn at(kind: Kind) -> Expr {
 
 fn store(value: Expr) -> Expr {
     at(Kind::Prim(Prim::Store, vec![at(Kind::Int(0)), value]))
+}
+
+fn link(content: Expr) -> Expr {
+    at(Kind::Con(Con::LINK, [content].into_iter().chain(vec![at(Kind::Int(0)); 3]).collect()))
 }
 
 impl Maker {
@@ -105,9 +114,10 @@ impl Maker {
     }
 
     fn any_type(&mut self, depth: usize) -> Type {
-        match self.below(if depth > 0 { 7 } else { 5 }) {
+        match self.below(if depth > 0 { 8 } else { 6 }) {
             0..3 => Type::Int,
             3..5 => Type::Data(self.below(self.families.len())),
+            5 => Type::Reference(self.any_type(depth).into()),
             _ => {
                 let params = (0..self.width()).map(|_| self.any_type(depth - 1)).collect();
                 Type::Function(params, Box::new(self.any_type(depth - 1)))
@@ -136,7 +146,7 @@ impl Maker {
             return at(self.pick(&named));
         }
         let Some(below) = depth.checked_sub(1) else { return self.introduce(wanted, 0) };
-        match self.below(10) {
+        match self.below(12) {
             0 => {
                 let types: Vec<_> = (0..self.width()).map(|_| self.any_type(1)).collect();
                 let bound = self.exprs(&types, below);
@@ -162,8 +172,52 @@ impl Maker {
                 at(Kind::Join(Join { label, params, body, scope }.into()))
             }
             6..8 => self.call(wanted, below),
+            8..10 => self.access(wanted, below),
             _ => self.introduce(wanted, below),
         }
+    }
+
+    fn force(&mut self, scrutinee: Expr, rest: impl FnOnce(Expr) -> Expr) -> Expr {
+        let binder = self.program.fresh("s");
+        let default = Some(rest(at(Kind::Var(binder))));
+        at(Kind::Case(Case { scrutinee, binder, alts: vec![], default }.into()))
+    }
+
+    fn open(&mut self, scrutinee: Expr, con: Con, first: Var, body: Expr) -> Expr {
+        let others = (1..self.program.constructors[con].arity).map(|_| self.program.fresh("x"));
+        let alts = vec![Alt { con, fields: [first].into_iter().chain(others).collect(), body }];
+        at(Kind::Case(
+            Case { scrutinee, binder: self.program.fresh("s"), alts, default: None }.into(),
+        ))
+    }
+
+    /// Reads a reference that is in scope, or writes it, or both.
+    fn access(&mut self, wanted: &Type, depth: usize) -> Expr {
+        let content = |(name, kind): &(Kind, Type)| match kind {
+            Type::Reference(content) => Some((at(name.clone()), (**content).clone())),
+            _ => None,
+        };
+        let known: Vec<_> = self.scope.iter().filter_map(content).collect();
+        if known.is_empty() {
+            return self.introduce(wanted, depth);
+        }
+        let ((reference, content), cell) = (self.pick(&known), self.program.fresh("cell"));
+        let write = |this: &mut Self| {
+            let operands = vec![at(Kind::Var(cell)), link(this.expr(&content, depth.min(1)))];
+            let rest = this.expr(wanted, depth);
+            this.force(at(Kind::Prim(Prim::WriteCell, operands)), |_| rest)
+        };
+        let body = match self.below(3) {
+            0 => write(self),
+            way => {
+                let rest =
+                    |this: &mut Self| if way == 1 { write(this) } else { this.expr(wanted, depth) };
+                let (old, rest) = self.binding(std::slice::from_ref(&content), rest);
+                let read = at(Kind::Prim(Prim::ReadCell, vec![at(Kind::Var(cell))]));
+                self.open(read, Con::LINK, old[0], rest)
+            }
+        };
+        self.open(reference, REFERENCE, cell, body)
     }
 
     /// A binding of a `letrec` that seldom needs itself.
@@ -232,8 +286,8 @@ impl Maker {
             }
             (Type::Int, 2 | 3) if self.below(2) == 0 => {
                 let value = self.expr(wanted, depth);
-                let (binder, default) = (self.program.fresh("s"), Some(self.expr(wanted, 0)));
-                Kind::Case(Case { scrutinee: store(value), binder, alts: vec![], default }.into())
+                let rest = self.expr(wanted, 0);
+                self.force(store(value), |_| rest).kind
             }
             (Type::Int, _) => prim(self, &[Prim::Add, Prim::Add, Prim::Sub, Prim::Sub, Prim::Xor]),
             (&BOOL, 1..) => {
@@ -243,6 +297,10 @@ impl Maker {
                 let family = self.families[*family].clone();
                 let (con, types) = self.pick(&family);
                 Kind::Con(con, self.exprs(&types, depth))
+            }
+            (Type::Reference(content), _) => {
+                let new = at(Kind::Prim(Prim::NewCell, vec![link(self.expr(content, depth))]));
+                self.force(new, |cell| at(Kind::Con(REFERENCE, vec![cell]))).kind
             }
             (Type::Function(params, result), _) => {
                 let first = self.pick(&[params.len(), params.len(), params.len().div_ceil(2)]);

@@ -1,6 +1,6 @@
 //! The RTL against the reference simulator, and whether a difference would be noticed.
 
-use crate::{DIVIDES, Desk, ENDLESS, SHOUT, SUM};
+use crate::{DIVIDES, Desk, ENDLESS, SHOUT, SUM, in_repository};
 
 /// A core that is quick to simulate, and whose collector is always at work.
 const SMALL: &str = "--heap 256 --stack 320 --templates 512";
@@ -21,6 +21,19 @@ fn cosim_prints_exits_and_reports_as_run_does() {
         let desk = Desk::new(program);
         desk.write("stdin", "some input\n");
         agrees_with_run(&desk, "--max-cycles 500000", "");
+    }
+}
+
+#[test]
+fn programs_with_references_agree_at_every_level() {
+    let churn = ("tests/language/haskell/churn", "--heap 64");
+    for (name, flags) in [("programs/interleave", ""), ("programs/iosim", ""), churn] {
+        let read =
+            |kind| std::fs::read_to_string(in_repository(name).with_extension(kind)).unwrap();
+        let desk = Desk::new(&read("fl"));
+        for level in 0..3 {
+            assert_eq!(desk.run(&format!("redgen cosim p.fl -O{level} {flags}")).ok(), read("out"));
+        }
     }
 }
 

@@ -16,7 +16,7 @@ fn blocks(page: &str, language: &str) -> Vec<String> {
 /// A line with a comment says why it cannot be run here: it needs a board, or takes minutes.
 #[test]
 fn the_commands_work() {
-    for page in ["command-line", "cosim", "boards", "adding-a-board", "component"] {
+    for page in ["command-line", "cosim", "boards", "adding-a-board", "component", "state"] {
         let desk = Desk::new("");
         std::os::unix::fs::symlink(in_repository("programs"), desk.path("programs")).unwrap();
         desk.write("mine.toml", &blocks("adding-a-board", "toml")[0]);

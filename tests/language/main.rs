@@ -5,6 +5,7 @@ mod files;
 mod limits;
 mod meaning;
 mod programs;
+mod state;
 
 use redgen::compile::{Options, compile};
 use redgen::devices::Bench;

@@ -217,17 +217,36 @@ impl<'a> Builder<'a> {
     }
 
     fn compute(&mut self, prim: Prim, args: [Arg; 2], site: Site) -> Arg {
-        let var = self.flow.fresh();
-        if let Prim::Slot(slot) = prim {
-            let node = self.in_variable(args[0], site);
-            let mut fields = vec![Var::UNUSED; slot as usize];
-            fields.push(var);
-            self.emit(site, |next| Step::Eval(Cases::open(node, fields, next)));
-        } else {
-            let (op, operands) = operation(prim, args);
-            self.emit(site, |next| Step::Compute { var, op, operands, next });
+        match prim {
+            Prim::Slot(slot) => self.slot(args[0], slot, site),
+            // A cell is a link too. The copy that carries its contents is seldom built.
+            Prim::NewCell | Prim::ReadCell => {
+                let copy = self.copy_link(args[0], site);
+                self.alloc(copy, site)
+            }
+            Prim::WriteCell => {
+                let (var, node) = (self.in_variable(args[0], site), self.copy_link(args[1], site));
+                self.emit(site, |next| Step::Fill { var, node, next });
+                Arg::ZERO
+            }
+            _ => {
+                let (var, (op, operands)) = (self.flow.fresh(), operation(prim, args));
+                self.emit(site, |next| Step::Compute { var, op, operands, next });
+                Arg::Var(var)
+            }
         }
+    }
+
+    fn slot(&mut self, node: Arg, slot: u8, site: Site) -> Arg {
+        let (var, node) = (self.flow.fresh(), self.in_variable(node, site));
+        let mut fields = vec![Var::UNUSED; slot as usize];
+        fields.push(var);
+        self.emit(site, |next| Step::Eval(Cases::open(node, fields, next)));
         Arg::Var(var)
+    }
+
+    fn copy_link(&mut self, link: Arg, site: Site) -> Node {
+        Node { head: Head::Con(Con::LINK), args: vec![self.slot(link, 0, site)] }
     }
 
     /// Compares evaluated operands, and lets `way` go on for `False` and for `True`.
@@ -310,7 +329,9 @@ pub fn operation(prim: Prim, [a, b]: [Arg; 2]) -> (Op, [Arg; 2]) {
         Prim::Tag => Op::Tag,
         Prim::Load => Op::Load,
         Prim::Store => Op::Store,
-        Prim::Slot(_) => unreachable!("a slot is read by fetching the node"),
+        Prim::Slot(_) | Prim::NewCell | Prim::ReadCell | Prim::WriteCell => {
+            unreachable!("it works on a node")
+        }
     };
     (op, [a, b])
 }

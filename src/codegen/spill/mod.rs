@@ -95,7 +95,12 @@ impl Spiller<'_> {
                 Step::Reserve { var, head, next: self.follow(next, &[var]) }
             }
             Step::Fill { var, ref node, next } => {
-                let (node, _) = self.node(node, &[Arg::Var(var)], SAVED);
+                // The new contents of a cell wait beside the saved variables while it is fetched.
+                let room = SAVED - usize::from(step.writes_cell());
+                let (node, _) = self.node(node, &[Arg::Var(var)], room);
+                if step.writes_cell() {
+                    self.emit(|next| Step::Eval(Cases::open(var, Vec::new(), next)));
+                }
                 Step::Fill { var, node, next: self.follow(next, &[var]) }
             }
             Step::Speculate { var, op, operands, ref node, next } => {

@@ -109,7 +109,7 @@ impl Tracer<'_> {
         let Some(alt) = cases.alts.get(way) else { return cases.default.expect("it is a way") };
         let fields = match value {
             Value::Node(n) => trace.nodes[n].fields,
-            Value::GIVEN if trace.hand != Hand::Nothing => {
+            _ if trace.has_in_hand(value) => {
                 if alt.con != Con::LINK {
                     trace.hand = Hand::Con(alt.con);
                 }
@@ -147,7 +147,7 @@ impl Tracer<'_> {
             return self.run(trace, next);
         }
 
-        let in_hand = value == Value::GIVEN && trace.hand != Hand::Nothing;
+        let in_hand = trace.has_in_hand(value);
         let is_forced = in_hand && cases.tested && trace.length == 1;
         if cases.alts[0].con == Con::LINK || !(is_forced || self.may_test(&trace)) {
             return None;

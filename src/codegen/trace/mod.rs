@@ -183,6 +183,10 @@ impl Trace {
         }
     }
 
+    fn has_in_hand(&self, value: Value) -> bool {
+        value == Value::GIVEN && self.hand != Hand::Nothing
+    }
+
     fn narrow(&mut self, value: Value, fact: Fact) {
         if let Value::Input(source) = value {
             self.facts[source.index()] = self.facts[source.index()] & fact;

@@ -45,7 +45,12 @@ impl Tracer<'_> {
             }
             Step::Eval(ref cases) => {
                 let value = trace.value(Arg::Var(cases.binder));
-                return self.select(trace, at, at, value);
+                return match cases.alts.first().map(|alt| alt.next) {
+                    Some(write) if self.plan.flow[write].step.writes_cell() => {
+                        self.fetch_cell(trace, at, value, write)
+                    }
+                    _ => self.select(trace, at, at, value),
+                };
             }
             Step::Call { block, ref args, .. } => {
                 self.suspend(&mut trace, at)?;
@@ -64,6 +69,16 @@ impl Tracer<'_> {
         };
         trace.bind(var, value);
         self.run(trace, next)
+    }
+
+    /// The template that overwrites a cell must find it in hand, so none may end in between, as
+    /// one would that had frames to push.
+    fn fetch_cell(&self, trace: Trace, at: At, cell: Value, write: At) -> Option<Filled> {
+        let is_at_hand = cell.is_late() || trace.has_in_hand(cell);
+        let at_once = || self.run(Trace { must_go_on: true, ..trace.clone() }, write);
+        let may_fetch = trace.frames.is_empty() && !cell.is_late();
+        let filled = is_at_hand.then(at_once).flatten();
+        filled.or_else(|| may_fetch.then(|| self.eval(trace, at, at, cell))?)
     }
 
     pub(super) fn node(&self, trace: &Trace, node: &flow::Node) -> Node {

@@ -37,7 +37,7 @@ pub fn fold(prim: Prim, operands: &[Expr], config: &Config) -> Option<Kind> {
         Prim::Le => return truth(left <= right),
         Prim::Gt => return truth(left > right),
         Prim::Ge => return truth(left >= right),
-        Prim::Chr | Prim::Tag | Prim::Slot(_) | Prim::Load | Prim::Store => return None,
+        _ => return None,
     };
     let wrapped = config.wrap(exact as i64);
     (i128::from(wrapped) == exact || config.overflow == Overflow::Wrap)

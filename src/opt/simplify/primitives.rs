@@ -15,7 +15,7 @@ const CHARACTER_TAG: i64 = -2;
 const FUNCTION_TAG: i64 = -3;
 
 pub fn gives_integer(prim: Prim) -> bool {
-    !prim.is_comparison() && !matches!(prim, Prim::Chr | Prim::Slot(_))
+    prim.gives_number() && prim != Prim::Chr
 }
 
 impl Simplifier<'_, '_> {
