@@ -37,6 +37,7 @@ pub struct Run {
 struct Memory {
     gc_cycles: u64,
     longest_pause: u64,
+    memory_cycles: u64,
     collections: u64,
     peak_live: u64,
     peak_stack: u64,
@@ -47,6 +48,7 @@ impl Run {
         let memory = stats.map(|stats| Memory {
             gc_cycles: stats.gc_cycles,
             longest_pause: stats.longest_pause,
+            memory_cycles: stats.memory_cycles,
             collections: stats.collections,
             peak_live: stats.peak_live,
             peak_stack: stats.peak_stack,
@@ -85,6 +87,10 @@ impl Faulted {
 
 fn help(image: &Image, kind: FaultKind) -> Option<String> {
     let config = image.config();
+    let more = match config.external {
+        None => ", or --external-heap to keep heap and stack in the board's SDRAM",
+        Some(_) => "; heap and stack share the SDRAM, so the other may have to shrink",
+    };
     Some(match kind {
         FaultKind::Overflow if config.int_width == 64 => {
             "integers have 64 bits; --overflow wrap lets them wrap".into()
@@ -94,10 +100,10 @@ fn help(image: &Image, kind: FaultKind) -> Option<String> {
             config.int_width
         ),
         FaultKind::StackOverflow => {
-            format!("the stack has {} atoms; try a larger --stack", config.stack)
+            format!("the stack has {} atoms; try a larger --stack{more}", config.stack)
         }
         FaultKind::HeapExhausted => {
-            format!("the heap has {} nodes; try a larger --heap", config.heap)
+            format!("the heap has {} nodes; try a larger --heap{more}", config.heap)
         }
         FaultKind::BlackHole => "a value depends on itself".into(),
         _ => return None,

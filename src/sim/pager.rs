@@ -51,16 +51,6 @@ impl Cache {
         line.dirty |= writes;
         evicted
     }
-
-    /// A stack's top is a register. Its RAM takes the old top, or shows the entry below the top.
-    fn stack_to(&mut self, height: u32, for_collector: bool) {
-        if height > self.height {
-            self.ports.write = by(for_collector, self.height);
-        } else if height > 0 {
-            self.ports.read_a = by(for_collector, height - 1);
-        }
-        self.height = height;
-    }
 }
 
 /// The heights of the stacks at the end of a cycle.
@@ -80,6 +70,8 @@ pub(super) struct Stall {
 pub(super) struct Pager {
     /// In the order in which they are served.
     caches: Vec<Cache>,
+    /// A bit for each cache whose ports are in use.
+    in_use: u32,
     marks_per_entry: u32,
     memory: Controller,
     /// The first cycle in which the last write-back is over.
@@ -97,6 +89,7 @@ impl Pager {
         let copies = |shape: Shape| (0..shape.copies).map(move |copy| cache(shape, copy));
         Pager {
             caches: config.stores().into_iter().flat_map(copies).collect(),
+            in_use: 0,
             marks_per_entry: config.marks_per_entry(),
             memory: Controller::new(sdram),
             idle_at: 0,
@@ -115,7 +108,9 @@ impl Pager {
     ) -> Stall {
         self.note_answers(&uses);
         let mut stall = Stall { cycles: std::mem::take(&mut self.clearing), for_collector: 0 };
-        for cache in 0..self.caches.len() {
+        while self.in_use != 0 {
+            let cache = self.in_use.trailing_zeros() as usize;
+            self.in_use &= self.in_use - 1;
             let Ports { write, read_b, read_a } = std::mem::take(&mut self.caches[cache].ports);
             for (access, writes) in [(write, true), (read_b, false), (read_a, false)] {
                 let Some(Access { entry, for_collector }) = access else { continue };
@@ -130,12 +125,23 @@ impl Pager {
         stall
     }
 
-    fn cache(&mut self, store: Store, copy: usize) -> &mut Cache {
-        &mut self.caches[store.first_cache() + copy]
+    /// Of the store's copy for this address's bank.
+    fn ports(&mut self, store: Store, address: Address) -> &mut Ports {
+        let cache = store.first_cache() + bank(address);
+        self.in_use |= 1 << cache;
+        &mut self.caches[cache].ports
     }
 
-    fn ports(&mut self, store: Store, address: Address) -> &mut Ports {
-        &mut self.cache(store, bank(address)).ports
+    /// A stack's top is a register. Its RAM takes the old top, or shows the entry below the top.
+    fn move_stack(&mut self, store: Store, copy: u32, height: u32, for_collector: bool) {
+        let cache = &mut self.caches[store.first_cache() + copy as usize];
+        let before = std::mem::replace(&mut cache.height, height);
+        if height > before {
+            self.ports(store, copy).write = by(for_collector, before);
+        // Only the marker's reads of frames can displace the entry of a stack that stands still.
+        } else if height > 0 && (height < before || store == Store::Frames) {
+            self.ports(store, copy).read_a = by(for_collector, height - 1);
+        }
     }
 
     /// Only when port B's answer comes is it known whether that is wanted.
@@ -179,13 +185,14 @@ impl Pager {
                 self.ports(Store::Marks, address).write = by(true, row(address) / marks);
             }
         }
-        for (bank, height) in heights.free.into_iter().enumerate() {
-            self.cache(Store::Free, bank).stack_to(height, uses.swept[bank].is_some());
+        for (bank, height) in (0..).zip(heights.free) {
+            self.move_stack(Store::Free, bank, height, uses.swept[bank as usize].is_some());
         }
-        self.cache(Store::Grey, 0).stack_to(heights.grey, true);
-        let frames = self.cache(Store::Frames, 0);
-        frames.stack_to(heights.frames, false);
-        frames.ports.read_b = uses.scanned.and_then(|entry| by(true, entry));
+        self.move_stack(Store::Grey, 0, heights.grey, true);
+        self.move_stack(Store::Frames, 0, heights.frames, false);
+        if let Some(entry) = uses.scanned {
+            self.ports(Store::Frames, 0).read_b = by(true, entry);
+        }
     }
 
     /// The cycles that one miss takes. A dirty line is written back last, while the core runs on.
