@@ -60,6 +60,25 @@ pub fn stages() -> Vec<&'static str> {
 
 /// Compiles a program for a core. One that does not fit is optimised less before it is refused.
 pub fn compile(source: &Source, config: &Config, options: &Options) -> Result<Image, CompileError> {
+    build(source, config, options, false)
+}
+
+/// As [`compile`], but equal templates stay apart if there is room, so that the notes of each are
+/// its own. The run is the same.
+pub fn compile_apart(
+    source: &Source,
+    config: &Config,
+    options: &Options,
+) -> Result<Image, CompileError> {
+    build(source, config, options, true)
+}
+
+fn build(
+    source: &Source,
+    config: &Config,
+    options: &Options,
+    apart: bool,
+) -> Result<Image, CompileError> {
     stacker::grow(STACK_BYTES, || {
         let program = front_end(source, config)?;
         let file = || source.name().to_string();
@@ -67,10 +86,8 @@ pub fn compile(source: &Source, config: &Config, options: &Options) -> Result<Im
         if needed > limit {
             return Err(CompileError::TooManyTags { file: file(), needed, limit });
         }
-        fit(&program, config, options).map_err(|TooLarge { templates }| CompileError::TooLarge {
-            file: file(),
-            needed: templates,
-            limit: config.templates,
+        fit(&program, config, options, apart).map_err(|TooLarge { templates }| {
+            CompileError::TooLarge { file: file(), needed: templates, limit: config.templates }
         })
     })
 }
@@ -106,12 +123,18 @@ fn front_end(source: &Source, config: &Config) -> Result<Program, CompileError> 
 }
 
 /// Optimises as much as leaves the code small enough, and spends the memory that is left on speed.
-fn fit(program: &Program, config: &Config, options: &Options) -> Result<Image, TooLarge> {
+fn fit(
+    program: &Program,
+    config: &Config,
+    options: &Options,
+    apart: bool,
+) -> Result<Image, TooLarge> {
     let mut options = *options;
     loop {
         let mut program = program.clone();
         opt::optimise(&mut program, &options, config, &mut |_, _| {});
         let mut generator = Generator::new(&program, config, options.prs);
+        generator.apart = apart;
         let smallest =
             generator.image(if options.level == 0 { Budget::PLAIN } else { Budget::SMALLEST });
         match (smallest, options.smaller()) {

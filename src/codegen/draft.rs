@@ -4,6 +4,7 @@
 //! whose step it serves. A point's number is also the label of the template that starts there.
 
 use super::flow::At;
+use super::glossary::Scope;
 use super::odds::Event;
 use super::trace::Start;
 use crate::ir::Site;
@@ -30,6 +31,7 @@ pub struct Draft {
     pub alus: [Option<Site>; ALUS],
     pub start: Option<Start>,
     pub events: Vec<Event>,
+    pub scope: Scope,
 }
 
 /// What a draft can refer to.

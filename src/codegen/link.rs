@@ -5,7 +5,7 @@ use rustc_hash::FxHashMap;
 use super::draft::{Draft, Ref};
 use super::select::Drafts;
 use crate::ir::{Program, Site};
-use crate::machine::{Code, Config, Note, Template, Transfer};
+use crate::machine::{Code, Config, Names, Note, Template, Transfer};
 
 /// Merging drafts can make those that refer to them equal in turn. Few remain after this often.
 const ROUNDS: usize = 6;
@@ -98,6 +98,7 @@ impl<'a> Placement<'a> {
         &self,
         program: &Program,
         config: &Config,
+        names: impl Fn(&Draft) -> Names,
     ) -> impl Iterator<Item = (Template, Note)> {
         let place = |site: Site| program.places[site.0 as usize].clone();
         self.memory.iter().map(move |entry| {
@@ -107,6 +108,7 @@ impl<'a> Placement<'a> {
                 place: place(draft.site),
                 alus: draft.alus.map(|site| site.map(place)),
                 table: table.map(place),
+                names: names(draft),
             };
             (draft.resolve(config, config.function_tag(), |it| self.addresses[&it]), note)
         })

@@ -8,6 +8,7 @@ mod draft;
 mod facts;
 mod flatten;
 mod flow;
+mod glossary;
 mod link;
 mod liveness;
 mod odds;
@@ -21,6 +22,7 @@ mod tree;
 use crate::ir::Program;
 use crate::machine::{Config, Image};
 use draft::Draft;
+use glossary::Glossary;
 use odds::Odds;
 use plan::Plan;
 use select::Drafts;
@@ -80,18 +82,33 @@ pub struct Generator<'a> {
     config: Config,
     plan: Plan,
     odds: Odds,
+    glossary: Glossary,
+    /// Whether to keep equal templates apart if there is room, so that each has its own names.
+    pub apart: bool,
 }
 
 impl<'a> Generator<'a> {
     /// With `speculate`, cheap operations run early, if the core is able to.
     pub fn new(program: &'a Program, config: &Config, speculate: bool) -> Self {
-        let flow = flatten::flatten(program, speculate && config.speculation);
+        let (flow, glossary) = flatten::flatten(program, speculate && config.speculation);
         let plan = spill::spill(&Plan::new(flow, &program.constructors), config);
-        Generator { program, config: *config, odds: Odds::guess(&plan), plan }
+        Generator {
+            program,
+            config: *config,
+            odds: Odds::guess(&plan),
+            plan,
+            glossary,
+            apart: false,
+        }
     }
 
     pub fn image(&self, budget: Budget) -> Result<Image, TooLarge> {
         let mut drafts = self.drafts(budget, &self.config);
+        if self.apart
+            && let Ok(image) = self.link(&drafts.place(), &self.config)
+        {
+            return Ok(image);
+        }
         drafts.merge(self.program, &self.config);
         self.link(&drafts.place(), &self.config)
     }
@@ -128,6 +145,9 @@ impl<'a> Generator<'a> {
             return Err(TooLarge { templates });
         }
         let names = self.program.constructors.iter().map(|(_, con)| (con.tag, con.name.clone()));
-        Ok(Image::new(*config, placement.templates(self.program, config)).with_constructors(names))
+        let gloss = |draft: &Draft| self.glossary.names(draft, &self.plan.flow, self.program);
+        let mut image = Image::new(*config, placement.templates(self.program, config, gloss));
+        image.arities.extend(self.program.constructors.iter().map(|(_, it)| (it.tag, it.arity)));
+        Ok(image.with_constructors(names))
     }
 }

@@ -48,6 +48,11 @@ pub fn program(source: &Source, config: &Config) -> Result<Program, Diagnostics>
     })
 }
 
+/// The files of the program whose `main` is in `source`, the library's included.
+pub fn sources(source: &Source) -> Vec<Source> {
+    stacker::grow(STACK_BYTES, || modules::load(source).sources)
+}
+
 /// A classic program may use `Left` and `Right`, undeclared, as directions. One that is wrong
 /// with the prelude's `Either`, and right without it, is taken to mean that.
 fn lower(sources: &[Source], modules: &[Module], config: &Config) -> Result<Program, Vec<Problem>> {

@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use serde::Serialize;
 
-use super::{ALUS, Bits, Config, Encoding, Fault, Tag, Template};
+use super::{ALUS, Bits, Config, Encoding, Fault, Names, Tag, Template};
 
 /// A stretch of source text.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize)]
@@ -29,6 +29,8 @@ pub struct Note {
     pub alus: [Option<Place>; ALUS],
     /// The `case` whose table of alternatives starts here.
     pub table: Option<Place>,
+    #[serde(skip)]
+    pub names: Names,
 }
 
 /// A run starts at template 0, with nothing in the registers, the stack or the heap.
@@ -38,6 +40,8 @@ pub struct Image {
     words: Vec<Bits>,
     notes: Vec<Note>,
     constructors: BTreeMap<Tag, String>,
+    /// How many fields each constructor has.
+    pub arities: BTreeMap<Tag, usize>,
 }
 
 impl Image {
@@ -47,7 +51,7 @@ impl Image {
             .into_iter()
             .map(|(template, note)| (encoding.encode(&template), note))
             .unzip();
-        Image { config, words, notes, constructors: BTreeMap::new() }
+        Image { config, words, notes, constructors: BTreeMap::new(), arities: BTreeMap::new() }
     }
 
     /// Gives names to tags, for people to read.

@@ -82,6 +82,9 @@ impl<'a> Builder<'a> {
                     alias => (Form::Bound(alias), needs.clone()),
                 }
             };
+            if let Form::Bound(binding) = form {
+                self.gloss(binding, &self.name.clone());
+            }
             self.globals[global.0 as usize] = Meaning { form: Some(form), needs };
         }
         needs.sort();

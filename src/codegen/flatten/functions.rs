@@ -75,6 +75,7 @@ impl<'a> Builder<'a> {
             let block = self.block(Role::Closure, params, site);
             self.flow[block].name = self.flow[function].name.clone();
             self.closures.insert(key, block);
+            self.glossary.closures.insert(block, key);
             self.unfinished.push(key);
             block
         });

@@ -10,15 +10,17 @@ use std::sync::Arc;
 use rustc_hash::FxHashMap;
 
 use super::flow::{Arg, At, Block, BlockId, Cases, Flow, Role, Step, Var};
+use super::glossary::{Glossary, Term};
 use super::tree::Tree;
 use crate::ir::{self, Con, Program, Site};
 use crate::machine::Atom;
 
-pub fn flatten(program: &Program, speculate: bool) -> Flow {
+pub fn flatten(program: &Program, speculate: bool) -> (Flow, Glossary) {
     let mut builder = Builder {
         program,
         speculate,
         flow: Flow::default(),
+        glossary: Glossary::default(),
         cursor: At(0),
         name: "main".into(),
         scope: vec![Binding::Arg(Arg::ZERO); program.variables.len()],
@@ -30,7 +32,8 @@ pub fn flatten(program: &Program, speculate: bool) -> Flow {
     };
     builder.whole_program();
     builder.finish_closures();
-    builder.flow
+    builder.glossary.complete(&builder.flow);
+    (builder.flow, builder.glossary)
 }
 
 /// What a name of Core has become.
@@ -45,6 +48,7 @@ struct Builder<'a> {
     program: &'a Program,
     speculate: bool,
     flow: Flow,
+    glossary: Glossary,
     /// The point whose step comes next.
     cursor: At,
     /// That of the definition at hand.
@@ -66,6 +70,7 @@ impl Builder<'_> {
         let block = BlockId(self.flow.blocks.len() as u32);
         let entry = self.flow.hole(block, site);
         self.flow.blocks.push(Block { name: self.name.clone(), role, params, entry });
+        self.glossary.locate(Term::Block(block), site);
         block
     }
 
@@ -106,6 +111,15 @@ impl Builder<'_> {
 
     fn bind(&mut self, name: ir::Var, binding: Binding) {
         self.scope[name.0 as usize] = binding;
+        self.gloss(binding, &self.program.variables[name.0 as usize]);
+    }
+
+    fn gloss(&mut self, binding: Binding, name: &Arc<str>) {
+        match binding {
+            Binding::Arg(Arg::Var(var)) => self.glossary.call(Term::Var(var), name),
+            Binding::Block(block) => self.glossary.call(Term::Block(block), name),
+            Binding::Arg(Arg::Literal(_)) => {}
+        }
     }
 
     fn bind_all(&mut self, names: &[ir::Var], vars: &[Var]) {
@@ -113,6 +127,7 @@ impl Builder<'_> {
             .iter()
             .zip(vars)
             .for_each(|(&name, &var)| self.bind(name, Binding::Arg(Arg::Var(var))));
+        self.glossary.tell_apart(vars);
     }
 
     fn bare(&self, con: Con) -> Arg {

@@ -5,6 +5,7 @@ use super::{Filled, Hand, Operation, Trace, Tracer, Value};
 use crate::codegen::draft::{Draft, function_of, function_tag};
 use crate::codegen::facts::Fact;
 use crate::codegen::flow::{BlockId, Head};
+use crate::codegen::glossary::Scope;
 use crate::machine::{
     ALLOCS, ALUS, Alloc, Alu, Atom, Config, FIELDS, Header, LITERALS, Mode, Op, Source, Template,
     Transfer,
@@ -159,6 +160,10 @@ impl Tracer<'_> {
             alus: units.alus.map(|unit| unit.map(|(operation, _)| operation.site)),
             start: Some(self.start),
             events: trace.events.clone(),
+            scope: Scope {
+                nodes: units.allocs.map(|unit| trace.nodes[unit??].var),
+                ..Scope::default()
+            },
         };
         let context = ending.context.clone().map(|context| (context, trace.path.chance));
         Some(Filled { draft, exits: self.given.exits(trace), context })

@@ -80,7 +80,7 @@ impl Tracer<'_> {
         trace.demand(value);
         match value {
             Value::Node(n) => {
-                let Node { head, fields } = trace.nodes[n];
+                let Node { head, fields, .. } = trace.nodes[n];
                 let Header::Data(tag) = self.header(head) else { return self.run_thunk(trace, n) };
                 self.assemble(
                     &trace,

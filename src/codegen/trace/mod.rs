@@ -90,6 +90,8 @@ impl Value {
 struct Node {
     head: Head,
     fields: [Value; FIELDS],
+    /// The variable that was bound to it.
+    var: Option<Var>,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -256,24 +258,44 @@ impl Tracer<'_> {
             must_go_on: false,
             must_end: false,
         };
-        let filled = match self.start {
+        let to = match self.start {
             Start::At(at) => {
                 self.find_in_slots(&mut trace, at);
                 self.resume(&mut trace);
-                self.run(trace, at)
+                at
             }
-            Start::Way(at, way) => {
-                let to = self.arrive(&mut trace, at, way);
-                self.run(trace, to)
-            }
+            Start::Way(at, way) => self.arrive(&mut trace, at, way),
             Start::Tests(at) => {
                 self.resume(&mut trace);
                 trace.narrow(Value::GIVEN, Fact::EVALUATED);
                 (trace.hand, trace.length) = (Hand::Fields, 1);
-                self.select(trace, at, at, Value::GIVEN)
+                at
             }
         };
-        filled.expect("after spilling, any one step fits a template")
+        let live = self.plan.liveness.vars(to).filter_map(|var| {
+            match trace.scope.iter().rfind(|(bound, _)| *bound == var)? {
+                (_, Value::Input(source)) => Some((*source, var)),
+                _ => None,
+            }
+        });
+        let live = live.collect();
+        let filled = match self.start {
+            Start::Tests(at) => self.select(trace, at, at, Value::GIVEN),
+            _ => self.run(trace, to),
+        };
+        let mut filled = filled.expect("after spilling, any one step fits a template");
+        (filled.draft.scope.live, filled.draft.scope.saved) = (live, self.saved());
+        filled
+    }
+
+    /// The variables that the context's steps keep in registers.
+    fn saved(&self) -> Vec<(Source, Var)> {
+        let vars = self.context.steps.iter().flat_map(|&at| self.plan.saved(at));
+        let register = |(var, saved): (Var, &Saved)| match *saved {
+            Saved::Register(n) => Some((Source::Register(n), var)),
+            Saved::Awaited(_) => None,
+        };
+        vars.zip(&self.context.saved).filter_map(register).collect()
     }
 
     fn find_in_slots(&self, trace: &mut Trace, at: At) {

@@ -22,7 +22,7 @@ impl Tracer<'_> {
                 (var, value, next)
             }
             Step::Reserve { var, head, next } => {
-                (var, trace.allocate(Node { head, fields: [Value::ZERO; FIELDS] }), next)
+                (var, trace.allocate(Node { head, fields: [Value::ZERO; FIELDS], var: None }), next)
             }
             Step::Fill { var, ref node, next } => match trace.value(Arg::Var(var)) {
                 Value::Node(n) => {
@@ -67,6 +67,9 @@ impl Tracer<'_> {
             Step::Fail(kind) => return self.stop(&trace, at, Transfer::Fail(kind)),
             Step::Entries(_) => unreachable!("a closure is entered by one of its ways"),
         };
+        if let Value::Node(n) = value {
+            trace.nodes[n].var = Some(var);
+        }
         trace.bind(var, value);
         self.run(trace, next)
     }
@@ -90,7 +93,7 @@ impl Tracer<'_> {
             values.push(Value::Literal(Atom::con(self.program.constructors[con].tag)));
         }
         let fields = array::from_fn(|n| values.get(n).copied().unwrap_or(Value::ZERO));
-        Node { head: node.head, fields }
+        Node { head: node.head, fields, var: None }
     }
 
     /// The live variables of a block, in order, with their values.
@@ -135,7 +138,7 @@ impl Tracer<'_> {
 
     /// Runs the code of a thunk that this trace has built, if nothing else can ask for its value.
     pub(super) fn run_thunk(&self, mut trace: Trace, thunk: usize) -> Option<Filled> {
-        let Node { head, fields } = trace.nodes[thunk];
+        let Node { head, fields, .. } = trace.nodes[thunk];
         let saved = trace.frames.iter().flat_map(|frame| &frame.saved).map(|&(_, value)| value);
         if trace.reach(saved.chain(fields)).nodes[thunk] {
             return None;
@@ -150,7 +153,7 @@ impl Tracer<'_> {
         let args: Vec<_> = args.iter().map(|&arg| trace.value(arg)).collect();
         let known = match function {
             Value::Node(n) => match trace.nodes[n] {
-                Node { head: Head::Closure(block), fields } => {
+                Node { head: Head::Closure(block), fields, .. } => {
                     Some((self.plan.flow[block].entry, fields))
                 }
                 _ => None,

@@ -1,0 +1,115 @@
+//! The source's names for the variables and blocks of the flow graph.
+
+use std::sync::Arc;
+
+use rustc_hash::FxHashMap;
+
+use super::draft::Draft;
+use super::flow::{BlockId, Flow, Role, Step, Var};
+use super::odds::Event;
+use super::trace::Start;
+use crate::ir::{Program, Site};
+use crate::machine::{ALLOCS, Beginning, Name, Names, Source};
+
+/// What lowering calls a variable that is only matched against patterns.
+const MATCHED: &str = "arg";
+
+/// The variables of one draft.
+#[derive(Clone, Debug, Default)]
+pub struct Scope {
+    pub live: Vec<(Source, Var)>,
+    pub saved: Vec<(Source, Var)>,
+    pub nodes: [Option<Var>; ALLOCS],
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Term {
+    Var(Var),
+    Block(BlockId),
+}
+
+#[derive(Default)]
+pub struct Glossary {
+    written: FxHashMap<Term, Arc<str>>,
+    sites: FxHashMap<Term, Site>,
+    /// The function of each closure, and how many arguments it has been given.
+    pub closures: FxHashMap<BlockId, (BlockId, usize)>,
+}
+
+impl Glossary {
+    /// A term keeps its first name: later ones are aliases.
+    pub fn call(&mut self, term: Term, name: &Arc<str>) {
+        if &**name != "_" {
+            self.written.entry(term).or_insert_with(|| name.clone());
+        }
+    }
+
+    pub fn locate(&mut self, term: Term, site: Site) {
+        self.sites.entry(term).or_insert(site);
+    }
+
+    /// Numbers those of a function's parameters or a constructor's fields that share a name.
+    pub fn tell_apart(&mut self, vars: &[Var]) {
+        let names: Vec<_> = vars.iter().map(|&it| self.written.remove(&Term::Var(it))).collect();
+        let mut uses = FxHashMap::<_, usize>::default();
+        names.iter().flatten().for_each(|name| *uses.entry(name).or_default() += 1);
+        for (n, (&var, name)) in vars.iter().zip(&names).enumerate() {
+            let Some(name) = name else { continue };
+            let is_vague = uses[name] > 1 || (&**name == MATCHED && vars.len() > 1);
+            let name = if is_vague { format!("{name}{}", n + 1).into() } else { name.clone() };
+            self.written.insert(Term::Var(var), name);
+        }
+    }
+
+    /// Notes which expression each step's result stands for.
+    pub fn complete(&mut self, flow: &Flow) {
+        for point in &flow.points {
+            let var = match &point.step {
+                Step::Alloc { var, .. }
+                | Step::Reserve { var, .. }
+                | Step::Speculate { var, .. }
+                | Step::Compute { var, .. } => *var,
+                Step::Call { cases, .. } => cases.binder,
+                _ => continue,
+            };
+            self.locate(Term::Var(var), point.site);
+        }
+    }
+
+    pub fn names(&self, draft: &Draft, flow: &Flow, program: &Program) -> Names {
+        let place = |site: Site| program.places[site.0 as usize].clone();
+        let name = |term| Name {
+            written: self.written.get(&term).cloned(),
+            place: self.sites.get(&term).copied().map(place),
+        };
+        let named = |vars: &[(Source, Var)]| {
+            vars.iter().map(|&(source, var)| (source, name(Term::Var(var)))).collect()
+        };
+        let last = draft.events.iter().rev().find_map(|event| match event {
+            Event::Reached(at) => Some(place(flow[*at].site)),
+            _ => None,
+        });
+        let begins = draft.start.and_then(|start| self.beginning(start, flow));
+        Names {
+            begins: begins.map(|(beginning, block)| (beginning, name(Term::Block(block)))),
+            variables: named(&draft.scope.live),
+            saved: named(&draft.scope.saved),
+            nodes: draft.scope.nodes.map(|var| var.map(Term::Var).map(name).unwrap_or_default()),
+            last,
+        }
+    }
+
+    fn beginning(&self, start: Start, flow: &Flow) -> Option<(Beginning, BlockId)> {
+        let (Start::At(at) | Start::Way(at, _) | Start::Tests(at)) = start;
+        let block = Some(flow[at].block).filter(|&block| flow[block].entry == at)?;
+        match (start, flow[block].role) {
+            (Start::At(_), Role::Function) => Some((Beginning::Function, block)),
+            (Start::At(_), Role::Thunk) => Some((Beginning::Thunk, block)),
+            (_, Role::Closure) => {
+                let (function, given) = self.closures[&block];
+                Some((Beginning::Closure(given), function))
+            }
+            _ => None,
+        }
+    }
+}
