@@ -45,4 +45,5 @@ pub mod source;
 pub mod staged;
 pub mod syntax;
 pub mod tools;
+pub mod view;
 pub mod virtual_board;

@@ -14,6 +14,7 @@ mod program;
 mod report;
 mod run;
 mod verilog;
+mod view;
 mod virtual_board;
 
 use std::process::ExitCode;
@@ -24,6 +25,7 @@ use clap::{CommandFactory, Parser, Subcommand};
 const EXAMPLES: &str = "\
 Examples:
   redgen run queens.hs                         run on the reference simulator
+  redgen view queens.hs -o queens.html         step through the run in a browser
   redgen cosim queens.hs                       hold the RTL to it, cycle by cycle
   redgen verilog queens.hs --board ulx3s-85f   write a design to rtl-out/queens
   redgen build queens.hs --board ulx3s-85f     make a bitstream
@@ -44,6 +46,7 @@ struct Cli {
 #[derive(Subcommand)]
 enum Command {
     Run(run::Args),
+    View(view::Args),
     Compile(compile::Args),
     Profile(profile::Args),
     Verilog(verilog::Args),
@@ -70,6 +73,7 @@ pub fn main() -> ExitCode {
 fn dispatch(command: Command) -> Result<()> {
     match command {
         Command::Run(args) => run::main(args),
+        Command::View(args) => view::main(args),
         Command::Compile(args) => compile::main(args),
         Command::Profile(args) => profile::main(args),
         Command::Verilog(args) => verilog::main(args),

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Result, bail};
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use redgen::board::{Board, CoreChoices};
-use redgen::compile::{Options, compile};
+use redgen::compile::{Options, compile, compile_apart};
 use redgen::machine::{Config, Image, Overflow};
 use redgen::source::Source;
 
@@ -25,10 +25,11 @@ pub struct ProgramArgs {
     #[arg(long, value_name = "FILE")]
     pub report: Option<PathBuf>,
 
-    /// 0: no optimisation and no speculation; 1: local passes; 2: everything
-    #[arg(short = 'O', default_value_t = 2, value_parser = clap::value_parser!(u8).range(0..=2))]
+    /// 0: no optimisation and no speculation; 1: local passes; 2: everything [default: 2, but 0
+    /// to view or trace]
+    #[arg(short = 'O', value_parser = clap::value_parser!(u8).range(0..=2))]
     #[arg(value_name = "LEVEL", overrides_with = "level", help_heading = "Optimisation")]
-    level: u8,
+    level: Option<u8>,
     /// Speculate primitives whose operands are ready
     #[arg(long, value_name = "SWITCH", value_parser = switch(), help_heading = "Optimisation")]
     prs: Option<bool>,
@@ -98,7 +99,7 @@ impl ProgramArgs {
     }
 
     pub fn options(&self) -> Options {
-        let mut options = Options::at_level(self.level);
+        let mut options = Options::at_level(self.level.unwrap_or(2));
         options.prs = self.prs.unwrap_or(options.prs);
         options.strictness = self.strictness.unwrap_or(options.strictness);
         options.cps = self.cps.unwrap_or(options.cps);
@@ -117,10 +118,23 @@ impl ProgramArgs {
 
     /// The program, compiled for the board's core as the flags change it.
     pub fn image(&self, board: &Board) -> Result<Image> {
+        let config = self.core_for_program(board)?;
+        Ok(compile(&self.source()?, &config, &self.options())?)
+    }
+
+    /// The same for a run that is told step by step, and so is not optimised unless that is asked for.
+    pub fn image_to_watch(&mut self, board: &Board) -> Result<(Source, Image)> {
+        self.level.get_or_insert(0);
+        let (config, source) = (self.core_for_program(board)?, self.source()?);
+        let image = compile_apart(&source, &config, &self.options())?;
+        Ok((source, image))
+    }
+
+    fn core_for_program(&self, board: &Board) -> Result<Config> {
         let mut config = self.config(board.core())?;
         // Not in `config`, as a running board's core can take such a program as it is.
         config.speculation &= self.prs != Some(false);
-        Ok(compile(&self.source()?, &config, &self.options())?)
+        Ok(config)
     }
 
     /// Refuses an output file that is the program itself.

@@ -10,6 +10,9 @@ pub(crate) const PRIMITIVE: &str = "Redgen.Primitive";
 /// The module in whose scope the compiler finds the functions that it calls.
 pub(crate) const RUNTIME: &str = "Redgen.Runtime";
 
+/// How the name of each of the library's files starts.
+pub(crate) const FOLDER: &str = "<library>/";
+
 macro_rules! library {
     ($($first:ident $(. $rest:ident)*),* $(,)?) => {
         &[$((
@@ -73,7 +76,7 @@ pub fn modules() -> impl Iterator<Item = &'static str> {
 /// The text of a module of the library.
 pub fn source(module: &str) -> Option<Source> {
     let &(_, text) = LIBRARY.iter().find(|&&(name, _)| name == module)?;
-    Some(Source::from_text(format!("<library>/{}.fl", module.replace('.', "/")), text))
+    Some(Source::from_text(format!("{FOLDER}{}.fl", module.replace('.', "/")), text))
 }
 
 /// What to tell someone who expected `name` to be in scope.

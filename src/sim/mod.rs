@@ -7,6 +7,7 @@ mod alu;
 mod collector;
 mod counts;
 mod heap;
+mod inspect;
 mod invariants;
 mod pager;
 mod reduce;
@@ -16,6 +17,7 @@ mod state;
 mod trace;
 
 pub use counts::{Counts, Stats};
+pub use inspect::{Activity, Cycle, Operation, Write};
 pub use state::Frame;
 
 use crate::machine::{Code, Config, Fault, Image, Trace};

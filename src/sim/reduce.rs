@@ -19,7 +19,7 @@ pub(super) struct Sources([Atom; Source::COUNT.next_power_of_two()]);
 
 impl Sources {
     #[inline]
-    fn get(&self, index: u8) -> Atom {
+    pub fn get(&self, index: u8) -> Atom {
         self.0[index as usize % self.0.len()]
     }
 

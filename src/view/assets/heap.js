@@ -1,0 +1,172 @@
+// The heap as a graph. Each node has its cell already; this only draws.
+
+const NODE = { width: 148, height: 62 };
+const PITCH = { across: 172, down: 100 };
+const MARGIN = 24;
+
+/** @type {Record<Kind, string>} */
+const KINDS = {
+  thunk: "thunk",
+  evaluating: "under evaluation",
+  evaluated: "evaluated thunk",
+  constructor: "constructor",
+  partial: "partial application",
+  function: "function",
+  link: "cell or link",
+};
+
+/** @typedef {{ stay: Stay, version: Version, x: number, y: number }} Shown */
+
+/** Each kind has a shape of its own. @param {Kind} kind @param {number} width @param {number} height */
+function outline(kind, width, height) {
+  if (kind === "partial" || kind === "function") {
+    const [cut, right, bottom] = [height / 6, width, height];
+    const corners = [
+      [cut, 0, right - cut, 0, right, cut, right, bottom - cut],
+      [right - cut, bottom, cut, bottom, 0, bottom - cut, 0, cut],
+    ];
+    return svg("polygon", { class: "outline", points: corners.join() });
+  }
+  const isSquare = kind === "constructor" || kind === "link";
+  return svg("rect", { class: "outline", width, height, rx: isSquare ? 0 : height / 4 });
+}
+
+/** @param {string} text @param {number} most */
+function clipped(text, most) {
+  const characters = [...text];
+  return characters.length > most ? `${characters.slice(0, most - 1).join("")}…` : text;
+}
+
+/** @param {Value} value */
+function valueText(value) {
+  return typeof value === "number" ? `#${value}` : value;
+}
+
+/** The middle of a field, from the node's left. @param {number} field @param {Version} version */
+function port(field, version) {
+  return 4 + ((NODE.width - 8) * (field + 0.5)) / version.fields.length;
+}
+
+/** @param {Version} version */
+function fieldElements(version) {
+  const room = (NODE.width - 8) / version.fields.length;
+  return version.fields.flatMap(([name, value], n) => {
+    const x = port(n, version);
+    const text = (version.kind === "evaluated" ? "= " : "") + valueText(value);
+    const role = `${typeof value === "number" ? "pointer" : "literal"}${name ? "" : " alone"}`;
+    const shown = clipped(text, Math.floor(room / 5.5));
+    const squeeze = shown.length * (name ? 6.7 : 8) > room - 2 ? room - 2 : 0;
+    const fit = squeeze ? { textLength: squeeze, lengthAdjust: "spacingAndGlyphs" } : undefined;
+    const parts = [svg("text", { class: role, x, y: name ? 58 : 54, ...fit }, shown)];
+    if (name) parts.push(svg("text", { class: "name", x, y: 46 }, clipped(name, Math.floor(room / 6))));
+    if (n) parts.push(svg("path", { class: "rule", d: `M${x - room / 2} 36v26` }));
+    return parts;
+  });
+}
+
+/** @param {Shown} shown @param {number} index The step. @param {Binding[]} variables */
+function nodeElement({ stay, version, x, y }, index, variables) {
+  const { width, height } = NODE;
+  const change = version.step === index ? version.change : null;
+  const isDead = version.garbage || change === "freed";
+  const news = change ?? (version.garbage ? "garbage" : "");
+  const names = variables.filter(([name, value]) => name && value === stay.id).map(([name]) => name);
+  const title = stay.name ? `${stay.name} = ${version.title}` : version.title;
+  const fields = version.fields.map(([name, value]) => `\n${name && `${name} = `}${valueText(value)}`);
+  const attributes = {
+    class: `node ${version.kind} ${change ?? ""} ${isDead ? "dead" : ""}`,
+    transform: `translate(${x} ${y})`,
+    "data-node": stay.id,
+  };
+  const middle = width / 2;
+  return svg(
+    "g",
+    attributes,
+    svg("title", {}, `#${stay.id}, ${KINDS[version.kind]}: ${title}${fields.join("")}`),
+    svg("rect", { class: "halo", x: -5, y: -5, width: width + 10, height: height + 10, rx: 12 }),
+    outline(version.kind, width, height),
+    svg("text", { class: "kind", x: middle, y: 13 }, svg("tspan", {}, `#${stay.id}`), ` ${KINDS[version.kind]}`),
+    svg("text", { class: "title", x: middle, y: fields.length ? 29 : 39 }, clipped(title, 19)),
+    ...(fields.length ? [svg("path", { class: "rule", d: `M0 36h${width}` })] : []),
+    ...fieldElements(version),
+    svg("text", { class: "news", x: width, y: -8 }, news),
+    svg("text", { class: "held", x: 0, y: -8 }, names.length ? `▾ ${clipped(names.join(", "), 9)}` : ""),
+  );
+}
+
+/** From the bottom of a field: to the top of a node below, or along the gaps to the side of any other.
+ * @param {Shown} from @param {number} field @param {Shown} to */
+function arrowPath(from, field, to) {
+  const [x, y] = [from.x + port(field, from.version), from.y + NODE.height];
+  const middle = to.x + NODE.width / 2;
+  const towards = middle + Math.max(-14, Math.min(14, (x - middle) / 4));
+  if (to.y > from.y) return `M${x} ${y}C${x} ${y + 26} ${towards} ${to.y - 30} ${towards} ${to.y - 1}`;
+  const isLeft = x < middle;
+  const [endX, endY] = [to.x + (isLeft ? -1 : NODE.width + 1), to.y + NODE.height / 2];
+  const gutter = endX + (isLeft ? -12 : 12);
+  const low = y + 14;
+  const turn = Math.sign(gutter - x) * Math.min(12, Math.abs(gutter - x) / 2);
+  return (
+    `M${x} ${y}Q${x} ${low} ${x + turn} ${low}H${gutter - turn}Q${gutter} ${low} ${gutter} ${low - 12}` +
+    `V${endY + 8}Q${gutter} ${endY} ${(gutter * 2 + endX) / 3} ${endY}H${endX}`
+  );
+}
+
+class Heap {
+  /** @param {Stay[]} stays */
+  constructor(stays) {
+    this.stays = stays;
+    /** @type {Map<Value, Shown>} */
+    this.shown = new Map();
+    const extent = (/** @type {number} */ axis) =>
+      stays.reduce((most, stay) => Math.max(most, stay.cell[axis]), 0);
+    const width = extent(0) * PITCH.across + NODE.width + 2 * MARGIN;
+    const height = extent(1) * PITCH.down + NODE.height + 2 * MARGIN;
+    $("#graph").setAttribute("viewBox", `${-MARGIN} ${-MARGIN} ${width} ${height}`);
+    $("#graph").style.maxHeight = `${1.25 * height}px`;
+    const kinds = /** @type {Kind[]} */ (Object.keys(KINDS));
+    const used = new Set(stays.flatMap((stay) => stay.versions.map((version) => version.kind)));
+    const key = (/** @type {Kind} */ kind) => {
+      const shape = svg("svg", { class: `node ${kind}`, viewBox: "-2 -2 40 26" }, outline(kind, 36, 22));
+      return html("li", {}, shape, KINDS[kind]);
+    };
+    $("#legend").append(...kinds.filter((kind) => used.has(kind)).map(key));
+  }
+
+  /** @param {number} index @param {Step} step */
+  show(index, step) {
+    this.shown.clear();
+    for (const stay of this.stays) {
+      if (stay.steps[0] > index) break;
+      const version = index < stay.steps[1] && stay.versions.findLast((it) => it.step <= index);
+      const [x, y] = [stay.cell[0] * PITCH.across, stay.cell[1] * PITCH.down];
+      if (version) this.shown.set(stay.id, { stay, version, x, y });
+    }
+    const shown = [...this.shown.values()];
+    $("#nodes").replaceChildren(...shown.map((it) => nodeElement(it, index, step.variables)));
+    $("#arrows").replaceChildren(...shown.flatMap((it) => this.arrows(it, index)));
+    const inView = shown.filter((it) => it.version.change !== "freed").length;
+    const part = inView < step.nodes ? `the nearest ${inView} of ` : "";
+    $("#census").textContent = `${part}${counted(step.nodes, "node")}`;
+  }
+
+  /** @param {Shown} from @param {number} index */
+  arrows(from, index) {
+    const { fields, garbage, change, step } = from.version;
+    const state = garbage || change === "freed" ? "dead" : change && step === index ? "changed" : "";
+    return fields.flatMap(([, value], field) => {
+      if (typeof value !== "number") return [];
+      const to = this.shown.get(value);
+      const stub = `M${from.x + port(field, from.version)} ${from.y + NODE.height}v14`;
+      const d = to ? arrowPath(from, field, to) : stub;
+      const ends = { "data-from": from.stay.id, "data-to": value };
+      return [svg("path", { class: `arrow ${state} ${to ? "" : "stub"}`, d, ...ends })];
+    });
+  }
+
+  /** The expressions of the nodes that a step allocated. @param {number} index */
+  allocated(index) {
+    const isNew = (/** @type {Shown} */ it) => it.version.step === index && it.version.change === "new";
+    return [...this.shown.values()].filter(isNew).flatMap(({ stay }) => (stay.span ? [stay.span] : []));
+  }
+}

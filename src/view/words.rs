@@ -1,0 +1,257 @@
+//! What the source calls the values, nodes and frames of a run.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use serde::Serialize;
+
+use super::machine::{Frame, Machine, Node, Value};
+use crate::ir::Con;
+use crate::lower;
+use crate::machine::{
+    self, Beginning, Code, Continuation, FIELDS, Header, Image, Kind, Name, Names, Place, Tag,
+    Template, Transfer,
+};
+use crate::source::Source;
+
+/// The most characters of the source that are quoted.
+const LONGEST_QUOTE: usize = 40;
+
+/// A compiled program, with the text of its files.
+pub struct Words<'a> {
+    pub(super) image: &'a Image,
+    pub(super) templates: Vec<Template>,
+    pub(super) main: Arc<str>,
+    pub(super) sources: BTreeMap<Arc<str>, Source>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, strum::Display)]
+#[serde(rename_all = "lowercase")]
+#[strum(serialize_all = "lowercase")]
+pub enum NodeKind {
+    Thunk,
+    #[strum(to_string = "thunk")]
+    Evaluating,
+    /// An evaluated thunk that stands for a number or for another node.
+    #[strum(to_string = "thunk")]
+    Evaluated,
+    Constructor,
+    #[strum(to_string = "partial application")]
+    Partial,
+    /// One that has only captured variables.
+    Function,
+    /// Holds a mutable reference's contents, or what did not fit elsewhere.
+    Link,
+}
+
+/// Variables and their values. Some have no name.
+pub type Bindings = Vec<(String, Value)>;
+
+pub enum FrameKind {
+    /// At the bottom of the stack.
+    End,
+    Apply,
+    Case,
+}
+
+impl<'a> Words<'a> {
+    /// For an image that was compiled from `source`, best by
+    /// [`compile_apart`](crate::compile::compile_apart).
+    pub fn new(image: &'a Image, source: &Source) -> Words<'a> {
+        let sources =
+            lower::sources(source).into_iter().map(|it| (it.name().clone(), it)).collect();
+        Words { image, templates: image.templates(), main: source.name().clone(), sources }
+    }
+
+    pub(super) fn names(&self, code: Code) -> &'a Names {
+        &self.image.notes()[code as usize].names
+    }
+
+    pub(super) fn place_run(&self, code: Code) -> &'a Place {
+        self.names(code).last.as_ref().unwrap_or(&self.image.notes()[code as usize].place)
+    }
+
+    /// The start of an expression, on one line.
+    pub(super) fn quote(&self, place: &Place) -> String {
+        let bytes = place.bytes.start as usize..place.bytes.end as usize;
+        let text = self.sources.get(&place.file).and_then(|it| it.text().get(bytes));
+        let words = text.unwrap_or_default().split_whitespace();
+        let spaced = words.flat_map(|word| [' '].into_iter().chain(word.chars())).skip(1);
+        let mut shown =
+            spaced.map(|it| if it.is_control() { char::REPLACEMENT_CHARACTER } else { it });
+        let start: String = shown.by_ref().take(LONGEST_QUOTE).collect();
+        if shown.next().is_some() { start + "…" } else { start }
+    }
+
+    /// Empty if the compiler made it up.
+    pub(super) fn name(&self, name: &Name) -> String {
+        match name {
+            Name { written: Some(written), .. } => prefix(written),
+            Name { place, .. } => place.as_ref().map(|it| self.quote(it)).unwrap_or_default(),
+        }
+    }
+
+    /// The function or thunk that begins at a template.
+    pub(super) fn begun(&self, code: Code) -> Option<&'a (Beginning, Name)> {
+        self.image.notes().get(code as usize)?.names.begins.as_ref()
+    }
+
+    fn entries(&self, tag: Tag) -> Option<Code> {
+        tag.checked_sub(self.image.config().function_tag())
+    }
+
+    /// A constructor or a function.
+    pub(super) fn tag(&self, tag: Tag) -> String {
+        if let Some((_, name)) = self.entries(tag).and_then(|code| self.begun(code)) {
+            return self.name(name);
+        }
+        match (Con(tag), self.image.constructors().get(&tag)) {
+            (Con::NIL, _) => "[]".into(),
+            (Con::CONS, _) => "(:)".into(),
+            (_, name) => name.map_or_else(|| format!("tag {tag}"), |name| prefix(name)),
+        }
+    }
+
+    pub(super) fn value(&self, value: Value) -> String {
+        let atom = match value {
+            Value::Node(id) => return format!("#{id}"),
+            Value::Atom(atom) => atom,
+        };
+        match (atom.kind, atom.fault(), char::from_u32(atom.hint())) {
+            (_, Some(fault), _) => format!("⊥ ({})", fault.kind),
+            (Kind::Con, ..) => self.tag(atom.hint()),
+            (Kind::Char, _, Some(char)) => format!("{char:?}"),
+            _ => atom.value.to_string(),
+        }
+    }
+
+    pub(super) fn kind(&self, header: Header) -> NodeKind {
+        match header {
+            Header::Thunk(_) | Header::Select(..) => NodeKind::Thunk,
+            Header::Hole(_) => NodeKind::Evaluating,
+            Header::Value => NodeKind::Evaluated,
+            Header::Data(tag) => match self.entries(tag).and_then(|code| self.begun(code)) {
+                Some((Beginning::Closure(0), _)) => NodeKind::Function,
+                Some(_) => NodeKind::Partial,
+                None if Con(tag) == Con::LINK => NodeKind::Link,
+                None => NodeKind::Constructor,
+            },
+        }
+    }
+
+    /// The variable that a node was allocated for.
+    pub(super) fn bound_to(&self, node: &Node) -> Option<String> {
+        self.names(node.birth.0).nodes[node.birth.1].written.as_deref().map(prefix)
+    }
+
+    /// The expression that a node was allocated for.
+    pub(super) fn origin(&self, node: &Node) -> Option<&'a Place> {
+        let of_code = node.code.and_then(|code| self.begun(code)?.1.place.as_ref());
+        self.names(node.birth.0).nodes[node.birth.1].place.as_ref().or(of_code)
+    }
+
+    /// What a thunk computes, or what a value is made with.
+    pub(super) fn title(&self, node: &Node) -> String {
+        match (node.header, node.code) {
+            (Header::Data(tag), _) => self.tag(tag),
+            (_, None) => "the result of a call".into(),
+            _ => self.origin(node).map(|place| self.quote(place)).unwrap_or_default(),
+        }
+    }
+
+    /// The fields that are in use.
+    pub(super) fn fields(&self, header: Header, fields: &[Value; FIELDS]) -> Bindings {
+        let unnamed = |count| fields.iter().take(count).map(|&it| (String::new(), it)).collect();
+        let code = match header {
+            Header::Hole(_) => return Vec::new(),
+            Header::Value => return unnamed(1),
+            Header::Thunk(code) | Header::Select(_, code) => code,
+            Header::Data(tag) if Con(tag) == Con::LINK => {
+                return unnamed(
+                    fields.iter().rposition(|it| *it != Value::default()).unwrap_or(0) + 1,
+                );
+            }
+            Header::Data(tag) => match self.entries(tag) {
+                Some(code) => code,
+                None => return unnamed(self.image.arities.get(&tag).copied().unwrap_or(FIELDS)),
+            },
+        };
+        self.bindings(&self.names(code).variables, |source| match source {
+            machine::Source::Field(n) => Some(fields[n as usize]),
+            _ => None,
+        })
+    }
+
+    /// A constructor or a function with its fields, as it would be written.
+    pub(super) fn data(&self, tag: Tag, fields: &[Value; FIELDS]) -> String {
+        let (head, header) = (self.tag(tag), Header::Data(tag));
+        let fields = self.fields(header, fields);
+        let values: Vec<_> = fields.iter().map(|&(_, value)| self.value(value)).collect();
+        let operator = head.strip_prefix('(').and_then(|rest| rest.strip_suffix(')'));
+        match (self.kind(header), operator, &values[..]) {
+            (NodeKind::Function | NodeKind::Partial, ..) => {
+                format!("‘{head}’{}", self.listed(" with ", &fields))
+            }
+            (_, Some(commas), _) if commas.starts_with(',') => format!("({})", values.join(", ")),
+            (_, Some(operator), [left, right]) => format!("{left} {operator} {right}"),
+            _ => format!("{head} {}", values.join(" ")),
+        }
+    }
+
+    /// Each name and value after `lead`, unless there are none.
+    pub(super) fn listed(&self, lead: &str, bindings: &Bindings) -> String {
+        let binding = |(name, value): &(String, Value)| match self.value(*value) {
+            value if name.is_empty() => value,
+            value if name.contains(' ') => format!("‘{name}’ = {value}"),
+            value => format!("{name} = {value}"),
+        };
+        let all: Vec<_> = bindings.iter().map(binding).collect();
+        if all.is_empty() { String::new() } else { format!("{lead}{}", all.join(", ")) }
+    }
+
+    fn bindings(
+        &self,
+        names: &[(machine::Source, Name)],
+        find: impl Fn(machine::Source) -> Option<Value>,
+    ) -> Bindings {
+        names.iter().filter_map(|(source, name)| Some((self.name(name), find(*source)?))).collect()
+    }
+
+    /// Those that the next template has a use for.
+    pub(super) fn variables(&self, machine: &Machine) -> Bindings {
+        self.bindings(&self.names(machine.template).variables, |it| Some(machine.input(it)))
+    }
+
+    /// How many arguments a continuation gives to its value, if it is an application.
+    pub(super) fn applied(&self, then: Continuation) -> Option<usize> {
+        self.entries(then.family).map(|_| then.table as usize + 1)
+    }
+
+    /// What a frame is, where it was written, and what it has saved.
+    pub(super) fn frame(&self, frame: &Frame) -> (FrameKind, Option<&'a Place>, Bindings) {
+        if let Some(count) = self.applied(frame.then) {
+            let args = frame.saved[..count].iter().map(|&arg| (String::new(), arg));
+            return (FrameKind::Apply, None, args.collect());
+        }
+        let table = frame.then.table as usize;
+        if self.templates[table].transfer == Transfer::Halt {
+            return (FrameKind::End, None, Vec::new());
+        }
+        // An alternative that is missing has no names.
+        let alternatives = self.image.notes()[table..].iter().map(|note| &note.names);
+        let names = alternatives.take(1 << frame.then.bits).find(|it| **it != Names::default());
+        let saved = self.bindings(names.map_or(&[], |it| &it.saved), |source| match source {
+            machine::Source::Register(n) => frame.saved.get(n as usize).copied(),
+            _ => None,
+        });
+        (FrameKind::Case, self.image.notes()[table].table.as_ref(), saved)
+    }
+}
+
+/// A name, in brackets if it is an operator's.
+fn prefix(name: &str) -> String {
+    match name.starts_with(|it: char| it.is_alphanumeric() || "_([".contains(it)) {
+        true => name.into(),
+        false => format!("({name})"),
+    }
+}
