@@ -73,7 +73,11 @@ impl Link {
             self.send(&Command::Identify.bytes())?;
             let Some((_, text)) = self.wait_for(&[Notice::Identity])? else { continue };
             match serde_json::from_slice::<Identity>(&text) {
-                Ok(it) if it.core.check().is_ok() && it.rtl == fingerprint(&it.core)? => {
+                Ok(it)
+                    if it.core.check().is_ok()
+                        && it.core.check_sdram().is_ok()
+                        && it.rtl == fingerprint(&it.core)? =>
+                {
                     return Ok(it);
                 }
                 _ => problem = LinkError::OtherVersion,

@@ -8,7 +8,7 @@ use tempfile::TempDir;
 use crate::board::{Board, BoardError, Group, Level};
 use crate::devices::Bench;
 use crate::machine::Image;
-use crate::rtl::{Design, DesignError, Expected, Files, Prefix};
+use crate::rtl::{self, Design, DesignError, Expected, Files, Prefix};
 use crate::tools::{self, Running, ToolError};
 
 #[derive(Debug, thiserror::Error)]
@@ -59,6 +59,11 @@ impl VirtualBoard {
         let mut files = files_in(&[".v", ".vh"]);
         let harness = include_str!("../testbenches/virtual_board.cpp");
         files.push(("virtual_board.cpp".into(), harness.into()));
+        let mut top = "redgen_top";
+        if image.config().external.is_some() {
+            files.push(rtl::with_chip(image.config(), board)?);
+            top = "redgen_virtual";
+        }
         let defines = format!(
             "-DBIT_CYCLES={} -DRESETS={} -DBUTTONS={} -DLEDS={}",
             board.clock()?.bit_cycles,
@@ -66,7 +71,7 @@ impl VirtualBoard {
             board.buttons.pins.len(),
             board.leds.pins.len()
         );
-        let flags = ["--top-module", "redgen_top", "-DNO_PLL", "-CFLAGS", &defines];
+        let flags = ["--top-module", top, "-DNO_PLL", "-CFLAGS", &defines];
         let mut command = tools::randomised(tools::verilate(&files, &flags, on_build)?, 0);
 
         // The program is read as the model starts, so one build serves them all.

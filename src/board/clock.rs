@@ -33,7 +33,8 @@ struct Limits {
     vco_mhz: RangeInclusive<f64>,
 }
 
-const MAX_OUTPUT_DIVIDER: u32 = 128;
+/// The dividers reach 128, but the SDRAM's lag is counted on top of this.
+const MAX_OUTPUT_DIVIDER: u32 = 100;
 
 /// EHXPLLL. The detector's clock is also the feedback output, so it keeps to that output's floor.
 const ECP5: Limits = Limits {
@@ -52,14 +53,23 @@ const XILINX7: Limits = Limits {
 };
 
 impl Clock {
-    pub(super) fn new(family: Family, oscillator: &Oscillator, baud: u32) -> Result<Clock, String> {
+    /// With `sdram` there is always a PLL, for the chip's own clock.
+    pub(super) fn new(
+        family: Family,
+        oscillator: &Oscillator,
+        baud: u32,
+        sdram: bool,
+    ) -> Result<Clock, String> {
         let input = oscillator.mhz;
         let wanted = oscillator.core_mhz.unwrap_or(input);
         if let Some(mhz) = [input, wanted].into_iter().find(|mhz| !(1.0..=400.0).contains(mhz)) {
             return Err(format!("a clock must be from 1 to 400 MHz, not {mhz}"));
         }
         let pll = match family {
-            _ if wanted == input => None,
+            _ if sdram && family != Family::Ecp5 => {
+                return Err(format!("[sdram] needs an ecp5 device, not {family}"));
+            }
+            _ if wanted == input && !sdram => None,
             Family::Ecp5 => Some(ECP5.best(input, wanted)?),
             Family::Xilinx7 => Some(XILINX7.best(input, wanted)?),
             Family::Gowin | Family::Intel => {

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::machine::{Config, Overflow};
+use crate::machine::{Config, Overflow, SdramChip};
 
 /// Text that is safe to write into Verilog, Tcl, constraints, a Makefile or a command.
 #[derive(Clone, Debug, PartialEq, Eq, Deserialize, Serialize)]
@@ -72,6 +72,26 @@ pub struct Uart {
     pub tx: Name,
     pub baud: u32,
     pub standard: Option<Name>,
+}
+
+/// The pins have the data sheet's names, and bit 0 comes first.
+#[derive(Clone, Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Memory {
+    /// In place of the clock's own `core_mhz`, when the heap is here.
+    pub core_mhz: Option<f64>,
+    pub clk: Name,
+    pub cke: Name,
+    pub cs_n: Name,
+    pub ras_n: Name,
+    pub cas_n: Name,
+    pub we_n: Name,
+    pub ba: Vec<Name>,
+    pub a: Vec<Name>,
+    pub dqm: Vec<Name>,
+    pub dq: Vec<Name>,
+    pub standard: Option<Name>,
+    pub chip: SdramChip,
 }
 
 /// LEDs or buttons that are wired alike. The first is bit 0.

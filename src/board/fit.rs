@@ -1,9 +1,9 @@
-//! How many block RAMs a core takes, and so which core a device has room for.
+//! How much memory a core takes, and so which core a board has room for.
 
 use serde::Serialize;
 
 use super::{CoreChoices, Device, Family};
-use crate::machine::{BANKS, Config, Encoding, FIELDS, SAVED};
+use crate::machine::{Config, Encoding, External};
 
 /// The loader's input buffer.
 const BESIDE_THE_CORE: u32 = 1;
@@ -43,22 +43,13 @@ fn blocks(family: Family, core: &Config) -> [u32; 3] {
         let least = shapes(family).map(|(d, w)| depth.div_ceil(d) * width.div_ceil(w)).min();
         least.filter(|_| family != Family::Gowin || !LutRam::GOWIN.holds(depth, width)).unwrap_or(0)
     };
-    let encoding = Encoding::new(*core);
-    let (atom, address) = (encoding.atom_bits(), core.address_bits());
-    let node = encoding.header_bits() + FIELDS as u32 * atom;
-    let frame = Encoding::continuation_layout(core).width + 1 + address + SAVED as u32 * atom;
-    // Beside its nodes a bank has their ages, their marks and a list of free rows.
-    let bank = [node, 2, 1, address - BANKS.ilog2()].map(|width| memory(core.rows(), width));
-    let to_mark = memory(core.heap, address);
-    [
-        BANKS as u32 * bank.iter().sum::<u32>() + to_mark,
-        memory(core.frames(), frame),
-        memory(core.templates, encoding.template.width),
-    ]
+    let [heap @ .., stack] = core.stores().map(|it| it.copies * memory(it.lines, it.line_width));
+    [heap.iter().sum(), stack, memory(core.templates, Encoding::new(*core).template.width)]
 }
 
 pub(super) fn check(device: &Device, core: &Config) -> Result<(), String> {
     core.check().map_err(|error| error.to_string())?;
+    core.check_sdram().map_err(|error| error.to_string())?;
     let [heap, stack, code] = blocks(device.family, core);
     let (needed, present) = (heap + stack + code + BESIDE_THE_CORE, device.block_rams);
     if needed <= present {
@@ -82,4 +73,29 @@ pub(super) fn largest(device: &Device, choices: &CoreChoices) -> Config {
         heaps.map(move |heap| choices.over(Config { heap, stack, templates, ..full }))
     });
     smaller.into_iter().find(|core| check(device, core).is_ok()).unwrap_or(choices.over(full))
+}
+
+/// An external core as `choices` change it. The sizes that they leave open are cut down until the
+/// SDRAM holds them, and then the caches until the device does, if they can be.
+pub(super) fn external(device: &Device, full: Config, choices: &CoreChoices) -> Config {
+    let share = |percent: u32| {
+        choices.over(Config {
+            heap: full.heap / 100 * percent,
+            stack: full.stack / 100 * percent,
+            ..full
+        })
+    };
+    let held = |core: &Config| core.check().is_ok() && core.check_sdram().is_ok();
+    let core = (1..=100).rev().map(share).find(held).unwrap_or(share(100));
+    let halved = |(cache, window): (u32, u32)| {
+        let halve = |it: External| External {
+            cache: (it.cache >> cache).max(64),
+            window: (it.window >> window).max(2),
+            ..it
+        };
+        Config { external: core.external.map(halve), ..core }
+    };
+    // The stack's window goes first, as it misses least.
+    let halvings = [(0, 0), (0, 1), (0, 2), (1, 1), (1, 2), (2, 2), (3, 3)];
+    halvings.into_iter().map(halved).find(|core| check(device, core).is_ok()).unwrap_or(core)
 }

@@ -14,12 +14,12 @@ use include_dir::{Dir, include_dir};
 use serde::Deserialize;
 
 pub use clock::{Clock, Pll};
-pub use file::{CoreChoices, Device, Family, Group, Level, Name, Oscillator, Pull, Uart};
+pub use file::{CoreChoices, Device, Family, Group, Level, Memory, Name, Oscillator, Pull, Uart};
 pub(crate) use fit::LutRam;
 pub use flow::{Flow, Step};
 pub use pins::Pin;
 
-use crate::machine::Config;
+use crate::machine::{Config, Sdram};
 
 static BUILT_IN: Dir = include_dir!("$CARGO_MANIFEST_DIR/boards");
 
@@ -46,6 +46,10 @@ pub struct Board {
     pub buttons: Group,
     #[serde(default, rename = "core")]
     pub choices: CoreChoices,
+    pub sdram: Option<Memory>,
+    /// Whether the SDRAM is in use.
+    #[serde(skip)]
+    external: bool,
 }
 
 #[derive(Debug, thiserror::Error)]
@@ -104,26 +108,70 @@ impl Board {
         board.name = name.into();
         board.check_pins()?;
         board.flow(1)?;
-        board.clock()?;
         let core = board.core();
         core.check().map_err(|error| board.invalid(format!("in [core], {error}")))?;
         board.check_fit(&core)?;
+        if board.sdram.is_some() {
+            board.clone().with_external_heap()?;
+        }
         Ok(board)
     }
 
-    /// The board's core: what its file chooses, and for the rest what its block RAM has room for.
-    pub fn core(&self) -> Config {
-        fit::largest(&self.device, &self.choices)
+    /// This board with its SDRAM in use, and so with another core, more pins and perhaps a slower clock.
+    pub fn with_external_heap(mut self) -> Result<Board, BoardError> {
+        let Some(memory) = &self.sdram else {
+            return Err(self.invalid("--external-heap needs a board with an [sdram] table".into()));
+        };
+        let mhz = memory.core_mhz.or(self.oscillator.core_mhz).unwrap_or(self.oscillator.mhz);
+        self.external = true;
+        self.check_pins()?;
+        self.with_clock(mhz)
     }
 
-    /// Refuses a core whose memories are too big for the device.
+    /// This board with a core's clock of at most `mhz`.
+    pub fn with_clock(mut self, mhz: f64) -> Result<Board, BoardError> {
+        self.oscillator.core_mhz = Some(mhz);
+        self.clock()?;
+        self.external_memory()
+            .as_ref()
+            .map_or(Ok(()), Sdram::check)
+            .map_err(|error| self.invalid(error.to_string()))?;
+        Ok(self)
+    }
+
+    /// The board's core: what its file chooses, and for the rest what its memories have room for.
+    pub fn core(&self) -> Config {
+        self.core_with(&CoreChoices::default())
+    }
+
+    /// The board's core, changed by further `choices`. It need not fit the board any longer.
+    pub fn core_with(&self, choices: &CoreChoices) -> Config {
+        let on_chip = fit::largest(&self.device, &self.choices);
+        match self.external_memory() {
+            Some(sdram) => fit::external(&self.device, on_chip.with_external(sdram), choices),
+            None => choices.over(on_chip),
+        }
+    }
+
+    /// Refuses a core that is too big for the board, or is for another memory than it has in use.
     pub fn check_fit(&self, core: &Config) -> Result<(), BoardError> {
+        if core.external.map(|external| external.sdram) != self.external_memory() {
+            return Err(self.invalid("the core is not for this board's memory and clock".into()));
+        }
         fit::check(&self.device, core).map_err(|problem| self.invalid(problem))
+    }
+
+    fn external_memory(&self) -> Option<Sdram> {
+        Some(Sdram { chip: self.sdram_in_use()?.chip, khz: self.clock().ok()?.khz() })
+    }
+
+    fn sdram_in_use(&self) -> Option<&Memory> {
+        self.sdram.as_ref().filter(|_| self.external)
     }
 
     /// The core's clock, as near to the one asked for as the device can make it.
     pub fn clock(&self) -> Result<Clock, BoardError> {
-        Clock::new(self.device.family, &self.oscillator, self.uart.baud)
+        Clock::new(self.device.family, &self.oscillator, self.uart.baud, self.external)
             .map_err(|problem| self.invalid(problem))
     }
 

@@ -2,7 +2,7 @@
 
 use serde::Serialize;
 
-use super::{Board, BoardError, Family, Name, Pull};
+use super::{Board, BoardError, Family, Memory, Name, Pull};
 
 /// LEDs and buttons are bits of an integer that is positive on the narrowest core.
 const MAX_GROUP: usize = 15;
@@ -13,6 +13,8 @@ pub struct Pin<'a> {
     pub site: &'a str,
     pub standard: &'a str,
     pub pull: Option<Pull>,
+    /// Whether it needs fast edges.
+    pub fast: bool,
 }
 
 impl Board {
@@ -27,12 +29,19 @@ impl Board {
         let groups =
             [("reset_i", &self.reset), ("leds_o", &self.leds), ("buttons_i", &self.buttons)];
         for (port, group) in groups {
-            for (bit, site) in group.pins.iter().enumerate() {
-                // A lone pin is a scalar: tools disagree on what to call the bit of a vector of one.
-                let port =
-                    if group.pins.len() == 1 { port.into() } else { format!("{port}[{bit}]") };
-                pins.push(self.pin(port, site, &group.standard, group.pull));
-            }
+            let pin = |(port, site)| self.pin(port, site, &group.standard, group.pull);
+            pins.extend(bits(port, &group.pins).map(pin));
+        }
+        if let Some(memory) = self.sdram_in_use() {
+            let Memory { clk, cke, cs_n, ras_n, cas_n, we_n, standard, .. } = memory;
+            let mut sites = vec![("sdram_clk_o".into(), clk), ("sdram_cke_o".into(), cke)];
+            sites.extend(bits("sdram_command_o", [we_n, cas_n, ras_n, cs_n]));
+            sites.extend(bits("sdram_bank_o", &memory.ba));
+            sites.extend(bits("sdram_address_o", &memory.a));
+            sites.extend(bits("sdram_mask_o", &memory.dqm));
+            sites.extend(bits("sdram_data_io", &memory.dq));
+            let fast = |(port, site)| Pin { fast: true, ..self.pin(port, site, standard, None) };
+            pins.extend(sites.into_iter().map(fast));
         }
         pins
     }
@@ -45,13 +54,25 @@ impl Board {
         pull: Option<Pull>,
     ) -> Pin<'a> {
         let usual = if self.device.family == Family::Intel { "3.3-V LVTTL" } else { "LVCMOS33" };
-        Pin { port, site, standard: standard.as_deref().unwrap_or(usual), pull }
+        Pin { port, site, standard: standard.as_deref().unwrap_or(usual), pull, fast: false }
     }
 
     pub(super) fn check_pins(&self) -> Result<(), BoardError> {
         let groups = [("reset", &self.reset), ("leds", &self.leds), ("buttons", &self.buttons)];
         if let Some((table, _)) = groups.iter().find(|(_, group)| group.pins.len() > MAX_GROUP) {
             return Err(self.invalid(format!("[{table}] may have at most {MAX_GROUP} pins")));
+        }
+        if let Some(Memory { ba, a, dqm, dq, chip, .. }) = &self.sdram {
+            let buses =
+                [("ba", ba, 2), ("a", a, chip.row_bits as usize), ("dqm", dqm, 2), ("dq", dq, 16)];
+            if let Some((key, pins, width)) =
+                buses.iter().find(|(_, pins, width)| pins.len() != *width)
+            {
+                return Err(self.invalid(format!(
+                    "`{key}` in [sdram] needs {width} pins, not {}",
+                    pins.len()
+                )));
+            }
         }
         let pins = self.pins();
         for (n, Pin { port, site, pull, .. }) in pins.iter().enumerate() {
@@ -69,4 +90,17 @@ impl Board {
         }
         Ok(())
     }
+}
+
+/// Each site with its bit of `port`. A lone pin is a scalar, since tools disagree on what to call
+/// the bit of a vector of one.
+fn bits<'a>(
+    port: &str,
+    sites: impl IntoIterator<Item = &'a Name, IntoIter: ExactSizeIterator>,
+) -> impl Iterator<Item = (String, &'a Name)> {
+    let sites = sites.into_iter();
+    let lone = sites.len() == 1;
+    sites
+        .enumerate()
+        .map(move |(bit, site)| (if lone { port.into() } else { format!("{port}[{bit}]") }, site))
 }

@@ -5,7 +5,7 @@ use redgen::board::Board;
 
 use super::console;
 
-/// List the boards, each with its core
+/// List the boards, each with its core and the nodes of its external heap
 #[derive(clap::Args)]
 pub struct Args {
     /// Check and list only these boards
@@ -17,11 +17,13 @@ pub fn main(Args { mut boards }: Args) -> Result<()> {
     if boards.is_empty() {
         boards.extend(Board::names().into_iter().map(String::from));
     }
-    let headings = ["NAME", "MHZ", "INT", "HEAP", "STACK", "TEMPLATES", "DEVICE", "BOARD"];
+    let headings =
+        ["NAME", "MHZ", "INT", "HEAP", "STACK", "TEMPLATES", "EXTERNAL", "DEVICE", "BOARD"];
     let mut rows = vec![headings.map(String::from)];
     for name in boards {
         let board = Board::find(&name)?;
         let core = board.core();
+        let external = board.clone().with_external_heap().map(|board| board.core().heap);
         rows.push([
             name,
             format!("{:.1}", board.clock()?.mhz),
@@ -29,6 +31,7 @@ pub fn main(Args { mut boards }: Args) -> Result<()> {
             core.heap.to_string(),
             core.stack.to_string(),
             core.templates.to_string(),
+            external.map_or("-".into(), |heap| heap.to_string()),
             board.device.part.to_string(),
             board.description,
         ]);

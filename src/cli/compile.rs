@@ -29,7 +29,7 @@ pub struct Args {
 
 pub fn main(Args { emit, output, program }: Args) -> Result<()> {
     program.keep_source(output.as_deref())?;
-    let config = program.config(program.board()?.core())?;
+    let config = program.config(&program.board()?)?;
     let (source, options) = (program.source()?, program.options());
     let text = stage(&source, &config, &options, &emit)?;
     if program.report.is_some() {

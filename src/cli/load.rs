@@ -41,7 +41,7 @@ pub fn main(Args { port, baud, program }: Args) -> Result<()> {
     console::spin(&spinner, format!("Loading through {port}"));
     let mut link = Link::open(&port, baud.unwrap_or(board.uart.baud))?;
     let identity = link.identify()?;
-    if program.config(identity.core)? != identity.core {
+    if !program.accepts(identity.core) {
         let core = serde_json::to_string(&identity.core)?;
         bail!(
             "the flags ask for another core than the board's, which is {core}; `redgen build` makes one"

@@ -63,7 +63,8 @@ pub struct ProgramArgs {
     /// The size of the code memory
     #[arg(long, value_name = "N", help_heading = "Core")]
     templates: Option<u32>,
-    #[arg(long, hide = true)]
+    /// Keep heap and stack in the board's SDRAM: a million nodes on the ULX3S
+    #[arg(long, help_heading = "Core")]
     external_heap: bool,
 }
 
@@ -82,20 +83,26 @@ fn either<T: Copy + Send + Sync + 'static>(
 impl ProgramArgs {
     /// The board that was named, or the default one.
     pub fn board(&self) -> Result<Board> {
-        Ok(Board::find(self.board.as_deref().unwrap_or(Board::DEFAULT))?)
+        let board = Board::find(self.board.as_deref().unwrap_or(Board::DEFAULT))?;
+        Ok(if self.external_heap { board.with_external_heap()? } else { board })
     }
 
-    /// `core`, as the flags change it.
-    pub fn config(&self, core: Config) -> Result<Config> {
-        if self.external_heap {
-            bail!("--external-heap is not available: this core keeps its heap in block RAM");
-        }
+    fn choices(&self) -> CoreChoices {
         let ProgramArgs { int_width, overflow, heap, stack, templates, .. } = *self;
-        let choices =
-            CoreChoices { int_width, overflow, heap, stack, templates, speculation: None };
-        let config = choices.over(core);
+        CoreChoices { int_width, overflow, heap, stack, templates, speculation: None }
+    }
+
+    /// The board's core, as the flags change it.
+    pub fn config(&self, board: &Board) -> Result<Config> {
+        let config = board.core_with(&self.choices());
         config.check()?;
+        config.check_sdram()?;
         Ok(config)
+    }
+
+    /// Whether `core` is all that the flags ask for.
+    pub fn accepts(&self, core: Config) -> bool {
+        self.choices().over(core) == core && (core.external.is_some() || !self.external_heap)
     }
 
     pub fn options(&self) -> Options {
@@ -131,7 +138,7 @@ impl ProgramArgs {
     }
 
     fn core_for_program(&self, board: &Board) -> Result<Config> {
-        let mut config = self.config(board.core())?;
+        let mut config = self.config(board)?;
         // Not in `config`, as a running board's core can take such a program as it is.
         config.speculation &= self.prs != Some(false);
         Ok(config)

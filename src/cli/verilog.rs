@@ -70,7 +70,9 @@ impl DesignArgs {
 
     pub fn make(&self) -> Result<Made> {
         let mut board = self.program.board()?;
-        board.oscillator.core_mhz = self.clock.or(board.oscillator.core_mhz);
+        if let Some(mhz) = self.clock {
+            board = board.with_clock(mhz)?;
+        }
         let image = self.program.image(&board)?;
         let read = |path: &PathBuf| {
             fs::read(path).with_context(|| format!("cannot read {}", path.display()))

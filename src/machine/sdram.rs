@@ -2,6 +2,8 @@
 
 use serde::{Deserialize, Serialize};
 
+use super::Config;
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Sdram {
     /// The clock of both core and chip.
@@ -62,6 +64,21 @@ impl Default for Sdram {
     }
 }
 
+#[derive(Clone, Debug, PartialEq, thiserror::Error)]
+pub enum SdramError {
+    #[error("the SDRAM's `{key}` must be from {least} to {most}, not {given}")]
+    Range { key: &'static str, least: u32, most: u32, given: u32 },
+    #[error("the SDRAM's `ck` and `ac` allow a clock of at most {most:.1} MHz, not {mhz:.1}")]
+    TooFast { mhz: f64, most: f64 },
+    #[error("at {mhz:.1} MHz a burst takes longer than the SDRAM's `{key}` allows")]
+    TooSlow { mhz: f64, key: &'static str },
+    #[error(
+        "the core does not fit the SDRAM: --heap {heap} and --stack {stack} need {needed} words of \
+         16 bits, and it has {present}"
+    )]
+    TooSmall { heap: u32, stack: u32, needed: u32, present: u32 },
+}
+
 /// The cycles from each of the controller's commands to its next.
 #[derive(Clone, Copy, Debug, Serialize)]
 pub struct SdramCycles {
@@ -84,7 +101,11 @@ impl Sdram {
     /// Allowed for the clock's way out of the FPGA and the data's way back in, in nanoseconds.
     const ROUND_TRIP: u64 = 7;
 
-    pub fn words(&self) -> u64 {
+    pub fn mhz(&self) -> f64 {
+        f64::from(self.khz) / 1e3
+    }
+
+    pub fn words(&self) -> u32 {
         1 << (self.chip.row_bits + Self::BANK_BITS + self.chip.column_bits)
     }
 
@@ -113,7 +134,7 @@ impl Sdram {
     }
 
     /// Refuses a chip that the controller cannot work at this clock.
-    pub fn check(&self) -> Result<(), String> {
+    pub fn check(&self) -> Result<(), SdramError> {
         let SdramChip { row_bits, column_bits, ck, ac, ras_max, ref_ms, .. } = self.chip;
         // Address pin 10 is not a bit of the column, and the controller needs it.
         let limits = [
@@ -123,7 +144,7 @@ impl Sdram {
         ];
         for (key, given, least, most) in limits {
             if !(least..=most).contains(&given) {
-                return Err(format!("`{key}` must be from {least} to {most}, not {given}"));
+                return Err(SdramError::Range { key, least, most, given });
             }
         }
         let (khz, cycles) = (u64::from(self.khz), self.cycles());
@@ -131,15 +152,30 @@ impl Sdram {
         let fastest =
             (750_000 / (u64::from(ac) + Self::ROUND_TRIP)).min(1_000_000 / u64::from(ck.max(1)));
         let open = cycles.activate + Self::LONGEST_BURST + cycles.write;
-        let problem = if khz > fastest {
-            format!("`ck` and `ac` allow at most {:.1} MHz", fastest as f64 / 1e3)
+        let mhz = self.mhz();
+        if khz > fastest {
+            Err(SdramError::TooFast { mhz, most: fastest as f64 / 1e3 })
         } else if cycles.interval <= cycles.settle + Self::LONGEST_BURST {
-            "there is no time for a burst between refreshes".into()
+            Err(SdramError::TooSlow { mhz, key: "ref_ms" })
         } else if open * 1_000_000 > u64::from(ras_max) * khz {
-            "a burst takes longer than `ras_max`".into()
+            Err(SdramError::TooSlow { mhz, key: "ras_max" })
         } else {
-            return Ok(());
-        };
-        Err(format!("the SDRAM cannot run at {:.1} MHz: {problem}", khz as f64 / 1e3))
+            Ok(())
+        }
+    }
+}
+
+impl Config {
+    /// Refuses a core whose SDRAM cannot work, or cannot hold its heap and stack.
+    pub fn check_sdram(&self) -> Result<(), SdramError> {
+        let Some(external) = self.external else { return Ok(()) };
+        external.sdram.check()?;
+        let (needed, present) = (self.memory_words(), external.sdram.words());
+        let Config { heap, stack, .. } = *self;
+        if needed > present {
+            Err(SdramError::TooSmall { heap, stack, needed, present })
+        } else {
+            Ok(())
+        }
     }
 }

@@ -5,7 +5,7 @@ use std::str::FromStr;
 
 use serde_json::{Value, json};
 
-use super::{Expected, Files, RenderError, core, render, system};
+use super::{Expected, Files, RenderError, core, render, sdram, system};
 use crate::board::{Board, BoardError, Flow, Step};
 use crate::machine::{Config, Encoding, Image, Trace};
 
@@ -80,13 +80,16 @@ impl Design {
             merge(&mut context, json!({ "steps": steps, "bitstream": flow.bitstream }));
             merge(&mut context, json!({ "placed": Flow::PLACED, "annealed": Flow::ANNEALED }));
         }
+        let model = sdram::model(config)?;
         let lists = json!({
+            "model": sources(&model, ".v"),
             "component": component,
             "sources": sources(&files, ".v"),
             "includes": sources(&files, ".vh"),
             "expected": expected,
         });
         merge(&mut context, lists);
+        files.extend(model);
         if let Some(board) = board {
             for name in board.flow(1)?.files.iter().chain(&["synth.ys"]) {
                 files.push(fill("flow", name, &context)?);
@@ -144,6 +147,7 @@ pub(super) fn fill(
 pub(crate) fn widths(config: &Config) -> Value {
     json!({
         "int_width": config.int_width,
+        "external": config.external.is_some(),
         "code_bits": config.code_bits(),
         "template_bits": Encoding::new(*config).template.width,
         "trace_bits": Trace::new(config).layout.width,

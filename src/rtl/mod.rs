@@ -14,6 +14,7 @@ pub(crate) use design::{merge, widths};
 pub use folder::FolderError;
 pub use render::{RenderError, render};
 pub use system::fingerprint;
+pub(crate) use system::with_chip;
 pub use testbench::Expected;
 
 /// Files by name, each with its text.

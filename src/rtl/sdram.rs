@@ -28,7 +28,7 @@ fn context(sdram: &Sdram) -> Value {
     json!({
         "chip": sdram.chip,
         "cycles": sdram.cycles(),
-        "mhz": f64::from(sdram.khz) / 1e3,
+        "mhz": sdram.mhz(),
         "period_ps": 1_000_000_000_u32.div_ceil(sdram.khz),
     })
 }

@@ -4,11 +4,11 @@ use serde_json::{Value, json};
 use strum::VariantArray;
 
 use super::design::{fill, merge, widths};
-use super::{DesignError, Files, RenderError, core, peripherals, render};
+use super::{DesignError, Files, RenderError, core, peripherals, render, sdram};
 use crate::board::protocol::{self, Command, Identity, Notice};
 use crate::board::{Board, Flow, LutRam};
 use crate::devices::Port;
-use crate::machine::{Config, Encoding};
+use crate::machine::{Config, Encoding, index_bits};
 
 const MODULES: [&str; 6] = ["loader", "reporter", "devices", "system", "clock", "top"];
 
@@ -25,6 +25,9 @@ pub(super) fn files(config: &Config, board: &Board) -> Result<Files, DesignError
         let text = render("board/peripheral.v.tera", &json!({ "text": text }))?;
         files.push((format!("{name}.v"), text));
     }
+    if let Some(external) = &config.external {
+        files.extend(sdram::controller(&external.sdram)?);
+    }
     let context = context(config, board)?;
     for module in MODULES {
         files.push(fill("board", &format!("redgen_{module}.v"), &context)?);
@@ -32,10 +35,16 @@ pub(super) fn files(config: &Config, board: &Board) -> Result<Files, DesignError
     Ok(files)
 }
 
+/// `redgen_virtual`, which puts a model of the SDRAM on the pins of a core that uses it.
+pub(crate) fn with_chip(config: &Config, board: &Board) -> Result<(String, String), DesignError> {
+    Ok(("redgen_virtual.v".into(), render("redgen_virtual.v.tera", &context(config, board)?)?))
+}
+
 /// All that the templates of a board, and of its flow, may use.
 pub(super) fn context(config: &Config, board: &Board) -> Result<Value, DesignError> {
     let clock = board.clock()?;
     let identity = Identity { core: *config, rtl: fingerprint(config)?, khz: clock.khz() };
+    let identity = json!(identity).to_string();
     let letter = |name: &str, byte: u8| json!({ "name": name, "letter": byte as char });
     let commands = Command::VARIANTS.iter().map(|&it| letter(it.into(), it as u8));
     let notices = Notice::VARIANTS.iter().map(|&it| letter(it.into(), it as u8));
@@ -51,7 +60,12 @@ pub(super) fn context(config: &Config, board: &Board) -> Result<Value, DesignErr
         "commands": commands.collect::<Value>(),
         "notices": notices.collect::<Value>(),
         "ports": ports.collect::<Value>(),
-        "identity": json!(identity).to_string(),
+        "identity": identity,
+        "length_bits": index_bits(identity.len() as u32 + 1).max(8),
+        "row_bits": config.external.map(|external| external.sdram.chip.row_bits),
+        "resets": board.reset.pins.len(),
+        "lit": board.leds.pins.len(),
+        "pressed": board.buttons.pins.len(),
         "clock": clock,
         "khz": clock.khz(),
         "input_mhz": board.oscillator.mhz,

@@ -1,8 +1,8 @@
 //! Board files, and the cores and clocks that follow from them.
 
 use proptest::prelude::*;
-use redgen::board::Board;
-use redgen::machine::Config;
+use redgen::board::{Board, CoreChoices};
+use redgen::machine::{Config, Sdram};
 
 use crate::Desk;
 
@@ -50,6 +50,14 @@ fn a_mistake_in_a_board_file_is_named() {
         ("mhz = 25", "mhz = 2", "PLL cannot make"),
         ("[leds]", "[core]\nheap = 99999\n[leds]", "(--heap 99999)"),
         ("[leds]", "[core]\nint_width = 8\n[leds]", "in [core], --int-width must be from 16"),
+        ("\"F19\"", "\"G2\"", "pin G2 is given to both clk_i and sdram_clk_o"),
+        ("\"P19\", ", "", "`ba` in [sdram] needs 2 pins, not 1"),
+        ("rcd = 20", "trcd = 20", "unknown field `trcd`"),
+        ("column_bits = 9", "column_bits = 99", "`column_bits` must be from 8 to 10"),
+        ("ac = 8", "ac = 18", "allow a clock of at most 30.0 MHz"),
+        ("rfc = 66", "rfc = 6600", "than the SDRAM's `ref_ms` allows"),
+        ("120_000", "120", "than the SDRAM's `ras_max` allows"),
+        ("\"ecp5\"", "\"xilinx7\"", "[sdram] needs an ecp5 device"),
         ("block_rams = 208", "block_rams = 10", "the device has 10"),
     ];
     for (from, to, expected) in mistakes {
@@ -64,6 +72,28 @@ fn flags_that_outgrow_the_board_are_refused_only_for_its_design() {
     desk.run("redgen run p.fl --board ulx3s-85f --heap 100000").ok();
     desk.run("redgen verilog p.fl --board ulx3s-85f --heap 100000")
         .fails(1, &["does not fit", "208"]);
+}
+
+#[test]
+fn the_external_heap_takes_what_the_chip_holds() {
+    let external = |text: &str| Board::parse("b.toml", text).unwrap().with_external_heap().unwrap();
+    let board = external(ULX3S);
+    assert_eq!(board.core(), Config::default().with_external(Sdram::default()));
+
+    let half = external(&edited("column_bits = 9", "column_bits = 8")).core();
+    let wide = board.core_with(&CoreChoices { int_width: Some(64), ..Default::default() });
+    for core in [half, wide] {
+        let words = core.external.unwrap().sdram.words();
+        assert!((words / 20 * 19..=words).contains(&core.memory_words()), "{core:?}");
+    }
+    board.check_fit(&wide).unwrap();
+    assert!(board.check_fit(&half).is_err() && board.check_fit(&Config::default()).is_err());
+
+    let desk = Desk::new("main = 1");
+    let run = |flags: &str| desk.run(&format!("redgen verilog p.fl --external-heap {flags}"));
+    run("--board de2-115").fails(1, &["de2-115", "needs a board with an [sdram] table"]);
+    run("--heap 2000000").fails(1, &["does not fit the SDRAM", "16777216"]);
+    run("--board ulx3s-85f --clock 60").fails(1, &["at most 50.0 MHz"]);
 }
 
 #[test]
