@@ -1,6 +1,8 @@
 //! Finds and parses the files of a program.
 
+use std::cell::RefCell;
 use std::path::{Path, PathBuf};
+use std::rc::Rc;
 
 use rustc_hash::FxHashMap;
 
@@ -17,7 +19,7 @@ pub struct Module {
     pub name: String,
     pub file: u32,
     pub library: bool,
-    pub syntax: ast::Module,
+    pub syntax: Rc<ast::Module>,
     /// The module that each of `syntax.imports` names.
     pub imported: Vec<usize>,
     /// The prelude, if it is imported without being named.
@@ -40,6 +42,15 @@ pub fn load(main: &Source) -> Loaded {
     loader.loaded
 }
 
+/// Parsing the library is much of the work on a small program, so each thread does it once.
+/// Spans have the file's number in them, and that depends on the order of imports.
+fn parse_once(name: &str, file: u32, parse: impl FnOnce() -> Rc<ast::Module>) -> Rc<ast::Module> {
+    thread_local! {
+        static PARSED: RefCell<FxHashMap<(String, u32), Rc<ast::Module>>> = RefCell::default();
+    }
+    PARSED.with_borrow_mut(|parsed| parsed.entry((name.into(), file)).or_insert_with(parse).clone())
+}
+
 struct Loader<'a> {
     folder: &'a Path,
     loaded: Loaded,
@@ -50,7 +61,8 @@ struct Loader<'a> {
 impl Loader<'_> {
     fn add(&mut self, name: &str, source: Source, library: bool) -> usize {
         let file = self.loaded.sources.len() as u32;
-        let syntax = syntax::parse(file, source.text(), &mut self.loaded.problems);
+        let mut parse = || Rc::new(syntax::parse(file, source.text(), &mut self.loaded.problems));
+        let syntax = if library { parse_once(name, file, parse) } else { parse() };
         self.loaded.sources.push(source);
         let name = match &syntax.name {
             Some(declared) if name == "Main" => declared.text.to_string(),

@@ -14,12 +14,15 @@ use redgen::tools::{self, Tool};
 use strum::VariantArray;
 use tempfile::TempDir;
 
+use crate::assembled::assembled;
 use crate::oracle::INPUT;
-use crate::{core, in_lock_step, in_repository};
+use crate::{core, in_lock_step};
 
 pub const MAX_CYCLES: u64 = 2_000_000;
+/// The corners are written for the first of these. Its heap is too small to be paced.
+pub const CORES: [&str; 2] = ["scarce", "wide"];
 
-/// A program of `corners.txt`, compiled for the core `scarce` at one level.
+/// A program of `corners.txt`, compiled at one level.
 pub struct Corner {
     pub name: String,
     /// What it prints, and then its fault if it has one.
@@ -27,17 +30,16 @@ pub struct Corner {
     pub image: Image,
 }
 
-pub fn corners() -> Vec<Corner> {
-    let text = fs::read_to_string(in_repository("tests/verify/corners.txt")).unwrap();
+pub fn corners(config: &Config) -> Vec<Corner> {
     let mut corners = Vec::new();
-    for section in text.split("\n=== ").skip(1) {
+    for section in include_str!("corners.txt").split("\n=== ").skip(1) {
         let (heading, program) = section.split_once('\n').unwrap();
         let (name, expected) = heading.split_once(": ").unwrap();
         let source = Source::from_text(name, program);
         corners.extend([2, 0].map(|level| Corner {
             name: format!("{name} at -O{level}"),
             expected: expected.into(),
-            image: compile(&source, &core("scarce"), &Options::at_level(level)).unwrap(),
+            image: compile(&source, config, &Options::at_level(level)).unwrap(),
         }));
     }
     corners
@@ -49,13 +51,24 @@ pub fn rough(seed: usize) -> cosim::Options {
     cosim::Options { seed: seed as u32, stalls: true, reset_after, ..Default::default() }
 }
 
+/// Holds a core, or other Verilog in its place, to the corners and the assembled templates.
+pub fn follow(config: &Config, rtl: Option<Files>, max_cycles: u64) {
+    let rtl = rtl.or_else(|| Some(files(config).unwrap()));
+    let corners = corners(config).into_iter().map(|corner| (corner.name, corner.image));
+    for (seed, (name, image)) in corners.chain(assembled(config)).enumerate() {
+        let options = cosim::Options { rtl: rtl.clone(), ..rough(seed) };
+        let run = in_lock_step(&image, &options, INPUT, max_cycles);
+        run.unwrap_or_else(|error| panic!("{name}, on {config:?}: {error}"));
+    }
+}
+
 pub fn folder_with(files: &Files) -> TempDir {
     let folder = tempfile::tempdir().unwrap();
     files.iter().for_each(|(name, text)| fs::write(folder.path().join(name), text).unwrap());
     folder
 }
 
-fn succeeds(command: &mut Command) {
+pub fn succeeds(command: &mut Command) {
     tools::run(command, |_| ()).unwrap_or_else(|error| panic!("{error}"));
 }
 
@@ -71,7 +84,7 @@ fn small_program(config: &Config) -> Image {
 #[test]
 fn the_corners_keep_the_invariants_and_reach_every_fault() {
     let (mut faults, mut wrong) = (Vec::new(), Vec::new());
-    for Corner { name, expected, image } in corners() {
+    for Corner { name, expected, image } in corners(&core("scarce")) {
         let mut bench = Bench::new(INPUT, Vec::new());
         let outcome = Simulator::new(&image).checked().run(&mut bench, MAX_CYCLES);
         let mut ended = String::from_utf8(bench.output).unwrap().trim_end().to_string();
@@ -89,10 +102,7 @@ fn the_corners_keep_the_invariants_and_reach_every_fault() {
 
 #[test]
 fn the_rtl_follows_the_corners() {
-    for (seed, Corner { name, image, .. }) in corners().into_iter().enumerate() {
-        let run = in_lock_step(&image, &rough(seed), INPUT, MAX_CYCLES);
-        run.unwrap_or_else(|error| panic!("{name}: {error}"));
-    }
+    CORES.iter().for_each(|name| follow(&core(name), None, MAX_CYCLES));
 }
 
 /// Against the SDRAM every cycle is predicted. Under random latency, every step is.
@@ -132,27 +142,6 @@ fn every_named_core_lints_and_runs() {
         succeeds(lint.args(files.iter().map(|(name, _)| name)));
         let run = in_lock_step(&small_program(&config), &rough(0), INPUT, MAX_CYCLES);
         assert_eq!(run.unwrap_or_else(|error| panic!("{name}: {error}")).output, b"1");
-    }
-}
-
-#[test]
-#[ignore = "synthesises a core; scripts/campaign netlist"]
-fn the_synthesised_netlist_follows_the_corners() {
-    let files = files(&core("scarce")).unwrap();
-    let names: Vec<_> = files.iter().map(|(name, _)| name.as_str()).collect();
-    let script = format!(
-        "read_verilog -defer {}; synth -flatten -noalumacc -top redgen_core -run :fine; \
-         opt_clean -purge; write_verilog -noattr netlist.v",
-        names.join(" ")
-    );
-    let folder = folder_with(&files);
-    succeeds(Tool::Yosys.command().unwrap().current_dir(&folder).args(["-q", "-p", &script]));
-    let netlist = fs::read_to_string(folder.path().join("netlist.v")).unwrap();
-    let rtl = Some(vec![("netlist.v".to_string(), netlist)]);
-    for (seed, Corner { name, image, .. }) in corners().into_iter().enumerate() {
-        let options = cosim::Options { rtl: rtl.clone(), ..rough(seed) };
-        let run = in_lock_step(&image, &options, INPUT, 20_000);
-        run.unwrap_or_else(|error| panic!("{name}: {error}"));
     }
 }
 

@@ -1,9 +1,11 @@
 //! Evidence that the compiler, the simulator and the RTL agree. See `docs/verification.md`.
 
+mod assembled;
 mod corners;
 mod differential;
-mod fuzz;
+mod netlist;
 mod oracle;
+mod parsers;
 mod planted;
 mod random;
 mod term;

@@ -1,20 +1,25 @@
 //! Tests the tests: plants faults in the RTL, one at a time, and sees whether any program
 //! notices.
 //!
-//! All the faults go into one model, each behind a switch, so there is only one build. The seed
-//! that the model is started with chooses the one that is on.
+//! All the faults go into one model, each behind a switch, so there is one build for a core.
+//! The seed that the model is started with chooses the one that is on. Each core is asked only
+//! about the faults that those before it have missed or do not have.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::env;
 
 use proptest::strategy::{Strategy, ValueTree};
-use redgen::compile::{self, compile};
+use redgen::compile::compile;
 use redgen::cosim::{CosimError, Options};
-use redgen::machine::Image;
-use redgen::rtl::core::files;
+use redgen::machine::{Config, Image};
+use redgen::rtl::{Files, core::files};
 use redgen::source::Source;
 
-use crate::corners::{MAX_CYCLES, corners, rough};
+use crate::assembled::assembled;
+use crate::corners::{CORES, MAX_CYCLES, corners, rough};
 use crate::oracle::INPUT;
 use crate::random::Programs;
-use crate::{core, in_lock_step, in_repository, runner, setting};
+use crate::{core, in_lock_step, runner};
 
 /// The first of these that an assignment has is its fault.
 const SLIPS: [(&str, &str); 9] = [
@@ -50,25 +55,19 @@ fn slip(line: &str) -> Option<(&str, &str, String)> {
     Some((target, value, wrong.unwrap_or(format!("~({value})"))))
 }
 
-/// The corners, and then some random programs.
-fn images() -> Vec<Image> {
-    let (mut runner, config) = (runner("PLANTED_PROGRAMS", 80), core("scarce"));
-    let random = (0..runner.config().cases).map(|_| {
-        let programs = Programs { widths: &[config.int_width], effects: true };
-        let text = programs.new_tree(&mut runner).unwrap().current().text();
-        compile(&Source::from_text("random.fl", text), &config, &compile::Options::default())
-    });
-    corners().into_iter().map(|corner| corner.image).chain(random.map(Result::unwrap)).collect()
+/// A fault's file and its wrong statement.
+struct Fault {
+    name: String,
+    /// The same in every core, whose widths and offsets differ.
+    shape: (String, usize),
 }
 
-#[test]
-#[ignore = "slow; scripts/campaign planted"]
-fn planted_faults_are_caught() {
-    let mut rtl = files(&core("scarce")).unwrap();
-    let mut faults = vec!["none".to_string()];
-    for (name, text) in &mut rtl {
+/// The core with every fault in it. The seed that turns one on is its place, counted from 1.
+fn plant(config: &Config) -> (Files, Vec<Fault>) {
+    let (mut rtl, mut faults) = (files(config).unwrap(), Vec::<Fault>::new());
+    for (file, text) in &mut rtl {
         let mut skipping = false;
-        let plant = |line: &str| {
+        let plant_in = |line: &str| {
             // What only synthesis sees is left to the test of the netlist.
             if line.starts_with('`') {
                 skipping = line == "`ifdef SYNTHESIS" || line == "`ifndef SYNTHESIS";
@@ -76,42 +75,102 @@ fn planted_faults_are_caught() {
             let Some((target, value, wrong)) = slip(line).filter(|_| !skipping) else {
                 return if line == ");" { SWITCH.into() } else { format!("{line}\n") };
             };
-            faults.push(format!("{name}: {}{wrong};", target.trim_start()));
-            format!("{target}planted == {} ? ({wrong}) : ({value});\n", faults.len() - 1)
+            let name = format!("{file}: {target}{wrong};");
+            let name = name.split_whitespace().collect::<Vec<_>>().join(" ");
+            let letters = name.replace(char::is_numeric, "");
+            let earlier = faults.iter().filter(|other| other.shape.0 == letters).count();
+            faults.push(Fault { name, shape: (letters, earlier) });
+            format!("{target}planted == {} ? ({wrong}) : ({value});\n", faults.len())
         };
-        *text = text.lines().map(plant).collect();
+        *text = text.lines().map(plant_in).collect();
     }
+    (rtl, faults)
+}
 
-    let mut images: Vec<_> = images().into_iter().enumerate().collect();
-    let mut survivors = Vec::new();
-    let chosen = (0..).zip(&faults).step_by(setting("EVERY", 1) as usize);
-    let tried = chosen.clone().count();
-    for (seed, fault) in chosen {
-        let notices = |(n, image): &(usize, Image)| {
-            let options = Options { seed, rtl: Some(rtl.clone()), ..rough(*n) };
-            match in_lock_step(image, &options, INPUT, MAX_CYCLES) {
-                Ok(_) => false,
-                Err(CosimError::Mismatch(_)) => true,
-                Err(error) => panic!("{fault}: {error}"),
-            }
-        };
-        match images.iter().position(notices) {
+/// The corners, some random programs, and the assembled templates.
+fn images(config: &Config) -> Vec<Image> {
+    let mut runner = runner("PLANTED_PROGRAMS", 80);
+    let random = (0..runner.config().cases).map(|_| {
+        let programs = Programs { widths: &[config.int_width], effects: true };
+        let text = programs.new_tree(&mut runner).unwrap().current().text();
+        compile(&Source::from_text("random.fl", text), config, &Default::default()).unwrap()
+    });
+    let corners = corners(config).into_iter().map(|corner| corner.image);
+    corners.chain(random).chain(assembled(config).into_iter().map(|(_, image)| image)).collect()
+}
+
+/// Gives each fault, and whether a program notices it on this core.
+fn hunt(config: &Config, wanted: impl Fn(&Fault) -> bool) -> Vec<(Fault, bool)> {
+    let (rtl, faults) = plant(config);
+    let faults: Vec<_> = (1..).zip(faults).filter(|(_, fault)| wanted(fault)).collect();
+    if faults.is_empty() {
+        return Vec::new();
+    }
+    let mut images: Vec<_> = images(config).into_iter().enumerate().collect();
+    let notices = |seed: u32, (n, image): &(usize, Image)| {
+        let options = Options { seed, rtl: Some(rtl.clone()), ..rough(*n) };
+        match in_lock_step(image, &options, INPUT, MAX_CYCLES) {
+            Ok(_) => false,
+            Err(CosimError::Mismatch(_)) => true,
+            Err(error) => panic!("fault {seed}: {error}"),
+        }
+    };
+    let mut innocent = BTreeSet::new();
+    let try_one = |(seed, fault)| {
+        let witness = images.iter().position(|image| notices(seed, image));
+        if let Some(at) = witness {
+            let is_new = innocent.insert(images[at].0);
+            assert!(!(is_new && notices(0, &images[at])), "the model differs with no fault on");
             // Neighbouring faults tend to show in the same program.
-            Some(at) => images[..=at].rotate_right(1),
-            None => {
-                println!("{seed} survives: {fault}");
-                survivors.push(fault.as_str());
+            images[..=at].rotate_right(1);
+        }
+        (fault, witness.is_some())
+    };
+    faults.into_iter().map(try_one).collect()
+}
+
+/// The lines of `harmless.txt` that name a fault: its file, and how its statement ends.
+fn excuses() -> impl Iterator<Item = &'static str> {
+    include_str!("harmless.txt").lines().filter(|line| line.starts_with("redgen_"))
+}
+
+fn names(excuse: &str, fault: &Fault) -> bool {
+    let (file, ending) = excuse.split_once(' ').unwrap();
+    fault.name.starts_with(file) && fault.name.ends_with(&format!(" {ending}"))
+}
+
+#[test]
+#[ignore = "slow; scripts/campaign planted"]
+fn planted_faults_are_caught() {
+    let words = env::var("FAULTS").unwrap_or_default();
+    let is_chosen = |fault: &Fault| words.split(',').any(|word| fault.name.contains(word));
+    let (mut caught, mut survivors) = (BTreeSet::new(), BTreeMap::new());
+    for name in CORES {
+        let wanted = |fault: &Fault| {
+            let harmless = excuses().any(|excuse| names(excuse, fault));
+            is_chosen(fault) && !harmless && !caught.contains(&fault.shape)
+        };
+        for (fault, noticed) in hunt(&core(name), wanted) {
+            if noticed {
+                survivors.remove(&fault.shape);
+                caught.insert(fault.shape);
+            } else {
+                println!("survives on `{name}`: {}", fault.name);
+                survivors.insert(fault.shape, fault.name);
             }
         }
-        assert_eq!(survivors.first(), Some(&"none"), "the model differs with no fault on");
     }
-    println!(
-        "{} faults, {} tried, {} caught",
-        faults.len() - 1,
-        tried - 1,
-        tried - survivors.len()
-    );
-    let harmless = std::fs::read_to_string(in_repository("tests/verify/harmless.txt")).unwrap();
-    survivors.retain(|fault| *fault != "none" && !harmless.lines().any(|line| line == *fault));
-    assert!(survivors.is_empty(), "{survivors:#?}");
+    let (caught, harmless) = (caught.len(), excuses().count());
+    println!("planted: {caught} caught, {} survive, {harmless} are harmless", survivors.len());
+    assert!(caught > 0 && survivors.is_empty(), "{:#?}", survivors.values());
+}
+
+#[test]
+fn each_excuse_names_one_fault() {
+    let faults: Vec<_> = CORES.iter().flat_map(|name| plant(&core(name)).1).collect();
+    for excuse in excuses() {
+        let named = faults.iter().filter(|fault| names(excuse, fault));
+        let shapes: BTreeSet<_> = named.map(|fault| &fault.shape).collect();
+        assert_eq!(shapes.len(), 1, "in harmless.txt: {excuse}");
+    }
 }
