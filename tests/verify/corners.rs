@@ -19,8 +19,6 @@ use crate::oracle::INPUT;
 use crate::{core, in_lock_step};
 
 pub const MAX_CYCLES: u64 = 2_000_000;
-/// The corners are written for the first of these. Its heap is too small to be paced.
-pub const CORES: [&str; 2] = ["scarce", "wide"];
 
 /// A program of `corners.txt`, compiled at one level.
 pub struct Corner {
@@ -45,10 +43,10 @@ pub fn corners(config: &Config) -> Vec<Corner> {
     corners
 }
 
-/// Stalls the devices, and resets the core in the middle of a first run.
+/// Most often stalls the devices and the memory, and resets the core in the middle of a first run.
 pub fn rough(seed: usize) -> cosim::Options {
     let reset_after = Some(60 + seed as u64 * 37 % 900);
-    cosim::Options { seed: seed as u32, stalls: true, reset_after, ..Default::default() }
+    cosim::Options { seed: seed as u32, stalls: seed % 4 != 3, reset_after, ..Default::default() }
 }
 
 /// Holds a core, or other Verilog in its place, to the corners and the assembled templates.
@@ -102,13 +100,14 @@ fn the_corners_keep_the_invariants_and_reach_every_fault() {
 
 #[test]
 fn the_rtl_follows_the_corners() {
-    CORES.iter().for_each(|name| follow(&core(name), None, MAX_CYCLES));
+    // The corners are written for `scarce`, whose heap is too small to be paced.
+    ["scarce", "wide"].iter().for_each(|name| follow(&core(name), None, MAX_CYCLES));
 }
 
 /// Against the SDRAM every cycle is predicted. Under random latency, every step is.
 #[test]
 fn the_rtl_follows_the_corners_with_an_external_heap() {
-    for (seed, Corner { name, image, .. }) in corners().into_iter().enumerate() {
+    for (seed, Corner { name, image, .. }) in corners(&core("scarce")).into_iter().enumerate() {
         let on_chip = in_lock_step(&image, &Default::default(), INPUT, MAX_CYCLES).unwrap();
         let templates = image.templates().into_iter().zip(image.notes().to_vec());
         let image = Image::new(core("external"), templates);

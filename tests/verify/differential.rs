@@ -73,6 +73,9 @@ impl Tally {
     fn expect(&self, program: &Program, overflow: Overflow) -> Option<Expected> {
         let (output, end) = interpret(&program.term, program.width, overflow == Overflow::Wrap);
         self.programs.update(|n| n + 1);
+        if self.programs.get().is_multiple_of(5000) {
+            self.report("so far");
+        }
         self.faulting.update(|n| n + u64::from(end == Err(Stop::Fault)));
         self.discarded.update(|n| n + u64::from(end == Err(Stop::TooLong)));
         (end != Err(Stop::TooLong)).then_some(Expected { output, faults: end.is_err() })
@@ -102,9 +105,10 @@ fn build(program: &Program, config: &Config, options: &Options) -> Result<Image,
 
 /// Runs in the smallest heap, and then in larger ones until the program fits.
 fn simulate(image: &Image, expected: &Expected, options: &Options, tally: &Tally) -> Verdict {
+    let templates = Vec::from_iter(image.templates().into_iter().zip(image.notes().to_vec()));
     for heap in [64, 100, 256, 1024, 1 << 17] {
         let config = Config { heap, ..*image.config() };
-        let image = Image::new(config, image.templates().into_iter().zip(image.notes().to_vec()));
+        let image = Image::new(config, templates.clone());
         let (mut simulator, mut bench) = (Simulator::new(&image), Bench::new(INPUT, Vec::new()));
         if heap <= LARGEST_CHECKED_HEAP {
             simulator = simulator.checked();
@@ -142,11 +146,12 @@ fn the_simulator_agrees_with_the_oracle() {
 #[test]
 fn the_rtl_agrees_with_the_oracle() {
     let tally = Tally::default();
-    let cores = ["narrow", "scarce", "wide"].map(crate::core);
+    let cores = ["narrow", "scarce", "external", "wide"].map(crate::core);
     let programs = Programs { widths: &cores.map(|core| core.int_width), effects: true };
     let result = runner("RTL_PROGRAMS", 60).run(&programs, |program| {
         let mut rng = Rng::with_seed(!program.seed);
-        let config = cores.iter().find(|core| core.int_width == program.width).unwrap();
+        let fitting = Vec::from_iter(cores.iter().filter(|core| core.int_width == program.width));
+        let config = rng.choice(fitting).unwrap();
         let Some(expected) = tally.expect(&program, config.overflow) else { return Ok(()) };
         let mut options = if rng.bool() { Options::default() } else { any_options(&mut rng) };
         options.prs &= config.speculation;
@@ -167,7 +172,7 @@ fn the_oracle_agrees_with_ghc() {
     let (tally, mut runner) = (Tally::default(), runner("PROGRAMS", 200));
     let mut module = format!(
         "{{-# LANGUAGE BangPatterns, ExtendedDefaultRules #-}}\n\
-         import Control.Exception\nimport Data.Bits\nimport Data.List (foldl')\n\
+         import Control.Exception\nimport Data.Bits\nimport Data.Char\nimport Data.List (foldl')\n\
          default ([], Int)\n{DECLARATIONS}\
          say x = (evaluate (length x) >> putStrLn x) `catch` \\(SomeException _) -> putStrLn \"fault\"\n\
          main = do\n"

@@ -8,11 +8,12 @@
 ; and a body may be (guards (test term) ...).
 ;
 ; (? type (name type) ...) is a hole, to be filled with those names in scope. A name that starts
-; with % is made unique. The types a, b, c and d are any, and e is any without a function in it.
+; with % is made unique. The types a, b, c and d are any, and e is any that can be shown. If it
+; can, r is what a reference in scope holds.
 ; A number is drawn for #small, #count (up to 60), #any and #edge.
 ;
-; A leaf can end a program. The groups edge, fault and effect are each left out of some programs.
-; Recursion is on a counter or a finite structure, so every program ends.
+; A leaf can end a program. The groups edge, fault, effect and state are each left out of some
+; programs. Recursion is on a counter or a finite structure, so only a reference can make a loop.
 
 (leaf 6 Int #small)
 (leaf 1 Int #count)
@@ -26,6 +27,11 @@
 (leaf 2 (Maybe a) (Just (? a)))
 (leaf 1 (, a b) (, (? a) (? b)))
 (leaf 1 (-> a b) (lam (%x) (? b (%x a))))
+(leaf 1 Char 'a')
+(leaf 1 Char 'z')
+(leaf 2 Char (chr (.&. (? Int) 127)))
+(leaf 1 (Ref a) (runST (newSTRef (? a))))
+(leaf 1 (ST a) (return (? a)))
 (leaf 1 Tree Leaf)
 (leaf 1 Tree (Node (Node Leaf (? Int) Leaf) (? Int) Leaf))
 (leaf 1 Op Nop)
@@ -173,6 +179,7 @@
 (rule 1 Int (negate (? Int)))
 (rule 1 Int (abs (? Int)))
 (rule 4 Int (length (? (List a))))
+(rule 2 Int (ord (? Char)))
 (rule 10 Int (sum (? (List Int))))
 (edge 14 Int #edge)
 (edge 6 Int #any)
@@ -190,6 +197,8 @@
 (edge 2 a (case (? Int) (#edge (? a)) (%n (guards ((< %n #edge) (? a (%n Int))))) (_ (? a))))
 (edge 3 a (let ((%x (+ (? Int) #edge))) (if (? Bool) (? a) (? a (%x Int)))))
 (edge 3 Int (- (+ (? Int) #edge) #edge))
+(rule 1 Bool (< (? Char) (? Char)))
+(rule 1 a (case (? Char) ('a' (? a)) ('z' (? a)) (%c (let ((%n (ord %c))) (? a (%n Int))))))
 (rule 4 Bool (== (? e) (? e)))
 (rule 2 Bool (< (? e) (? e)))
 (rule 2 Bool (>= (? e) (? e)))
@@ -269,3 +278,26 @@
 (effect 1 a (emit (+ 192 (.&. (? Int) 4095)) (? a)))
 (effect 2 a (let ((%x (emitInt #small (? b))) (%y (emitInt #count (? Int)))) (? a (%x b) (%y Int))))
 (effect 2 a (ld32 0 0 (lam (%x) (? a (%x Int)))))
+
+; References. They may leave their runST, where the order of plain lazy evaluation still holds.
+(state 12 Main (top ((%r (runST (newSTRef (? a))))) (? Main (%r (Ref a)))))
+(state 10 a (runST (>>= (newSTRef (? b)) (lam (%r) (? (ST a) (%r (Ref b)))))))
+(state 4 a (runST (>>= (newSTRef (? a)) (lam (%r)
+  (>> (mapM_ (lam (%x) (modifySTRef' %r (lam (%y) (? a (%x b) (%y a) (%r (Ref a)))))) (? (List b)))
+      (readSTRef %r))))))
+(state 3 a (runST (>>= (newSTRef []) (lam (%r)
+  (>> (mapM_ (lam (%x) (>>= (newSTRef (? b (%x Int))) (lam (%s) (modifySTRef %r (: %s))))) (range 1 #count))
+      (>>= (readSTRef %r) (lam (%rs)
+        (>> (mapM_ (lam (%s) (modifySTRef %s (? (-> b b) (%s (Ref b))))) %rs)
+            (let ((%xs (map (. runST readSTRef) %rs))) (return (? a (%xs (List b)))))))))))))
+(state 8 a (runST (? (ST a))))
+(state 3 Bool (== (? (Ref r)) (? (Ref r))))
+(state 150 (ST a) (>>= (readSTRef (? (Ref r))) (lam (%x) (? (ST a) (%x r)))))
+(state 150 (ST a) (>> (writeSTRef (? (Ref r)) (? r)) (? (ST a))))
+(state 50 (ST a) (>> (modifySTRef (? (Ref r)) (? (-> r r))) (? (ST a))))
+(state 50 (ST a) (>> (modifySTRef' (? (Ref r)) (? (-> r r))) (? (ST a))))
+(state 50 (ST a) (>>= (newSTRef (? b)) (lam (%r) (? (ST a) (%r (Ref b))))))
+(state 50 (ST a) (>>= (unsafeInterleaveST (readSTRef (? (Ref r)))) (lam (%x) (? (ST a) (%x r)))))
+(state 50 (ST a) (>> (mapM_ (lam (%x) (? (ST c) (%x b))) (? (List b))) (? (ST a))))
+(state 30 (ST a) (>>= (? (ST b)) (? (-> b (ST a)))))
+(state 30 (ST a) (let ((%m (? (ST a)))) (>> %m %m)))

@@ -20,6 +20,7 @@ pub const INPUT: &[u8] = b"\x00lazy\xff";
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Stop {
     Fault,
+    /// The program is discarded. With references it may even need its own value.
     TooLong,
 }
 
@@ -50,8 +51,11 @@ enum Cell<'t> {
     Known(Value<'t>),
 }
 
+#[derive(Default)]
 struct Oracle<'t> {
     cells: Vec<Cell<'t>>,
+    /// A reference is a number: its place here.
+    references: Vec<Thunk>,
     output: String,
     reads: usize,
     steps: u32,
@@ -61,8 +65,7 @@ struct Oracle<'t> {
 
 /// What a program prints, and how it ends.
 pub fn interpret(program: &Term, width: u32, wraps: bool) -> (String, Answer<()>) {
-    let mut oracle =
-        Oracle { cells: Vec::new(), output: String::new(), reads: 0, steps: 0, width, wraps };
+    let mut oracle = Oracle { width, wraps, ..Oracle::default() };
     let prelude = oracle.define(&PRELUDE, None);
     let main = oracle.delay(program, &prelude);
     let end = stacker::grow(1 << 29, || oracle.show(main, false));
@@ -109,6 +112,7 @@ impl<'t> Oracle<'t> {
         self.step()?;
         let value = match std::mem::replace(&mut self.cells[thunk], Cell::Entered) {
             Cell::Known(value) => value,
+            Cell::Entered if !self.references.is_empty() => return Err(Stop::TooLong),
             Cell::Entered => panic!("the grammar has made a black hole"),
             Cell::Delayed(term, env) => self.eval(term, &env)?,
             Cell::Part(name, pattern, whole) => {
@@ -141,14 +145,14 @@ impl<'t> Oracle<'t> {
     }
 
     fn eval(&mut self, term: &'t Term, env: &Env<'t>) -> Answer<Value<'t>> {
-        let items = match term {
-            Term::Int(n) => return Ok(Value::Int(*n)),
-            Term::Name(name) if name == "undefined" => return Err(Stop::Fault),
-            Term::Name(name) => {
+        let items = match (term, term.literal()) {
+            (_, Some(n)) => return Ok(Value::Int(n)),
+            (Term::Name(name), _) if name == "undefined" => return Err(Stop::Fault),
+            (Term::Name(name), _) => {
                 let unbound = Ok(Value::Named(name, Vec::new()));
                 return look_up(env, name).map_or(unbound, |thunk| self.force(thunk));
             }
-            Term::List(items) => items,
+            _ => term.items(),
         };
         match term.form() {
             ("::", [value, _]) => self.eval(value, env),
@@ -241,8 +245,8 @@ impl<'t> Oracle<'t> {
     }
 
     fn matches(&mut self, pattern: &'t Term, thunk: Thunk, env: &mut Env<'t>) -> Answer<bool> {
-        if let Term::Int(n) = pattern {
-            return Ok(self.int(thunk)? == *n as i128);
+        if let Some(n) = pattern.literal() {
+            return Ok(self.int(thunk)? == n.into());
         }
         match pattern.form() {
             ("!", [inner]) => self.force(thunk).and_then(|_| self.matches(inner, thunk, env)),
@@ -304,6 +308,19 @@ impl<'t> Oracle<'t> {
                 self.reads += 1;
                 let (byte, then) = (self.add(Cell::Known(Value::Int(byte))), self.force(then)?);
                 self.apply(then, &[byte])
+            }
+            ("new", &[first]) => {
+                self.references.push(first);
+                Ok(Value::Int(self.references.len() as i64 - 1))
+            }
+            ("get", &[reference]) => {
+                let place = self.int(reference)? as usize;
+                Ok(Value::Named("Just", vec![self.references[place]]))
+            }
+            ("put", &[reference, value]) => {
+                let place = self.int(reference)? as usize;
+                self.references[place] = value;
+                Ok(Value::Named("Just", vec![value]))
             }
             ("==", &[a, b]) => Ok(truth(self.compare(a, b)?.is_eq())),
             ("/=", &[a, b]) => Ok(truth(self.compare(a, b)?.is_ne())),

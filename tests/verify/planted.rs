@@ -16,10 +16,12 @@ use redgen::rtl::{Files, core::files};
 use redgen::source::Source;
 
 use crate::assembled::assembled;
-use crate::corners::{CORES, MAX_CYCLES, corners, rough};
+use crate::corners::{MAX_CYCLES, corners, rough};
 use crate::oracle::INPUT;
 use crate::random::Programs;
 use crate::{core, in_lock_step, runner};
+
+const CORES: [&str; 2] = ["external", "wide"];
 
 /// The first of these that an assignment has is its fault.
 const SLIPS: [(&str, &str); 9] = [
@@ -70,7 +72,7 @@ fn plant(config: &Config) -> (Files, Vec<Fault>) {
         let plant_in = |line: &str| {
             // What only synthesis sees is left to the test of the netlist.
             if line.starts_with('`') {
-                skipping = line == "`ifdef SYNTHESIS" || line == "`ifndef SYNTHESIS";
+                skipping = line.ends_with("SYNTHESIS") || line.ends_with("YOSYS");
             }
             let Some((target, value, wrong)) = slip(line).filter(|_| !skipping) else {
                 return if line == ");" { SWITCH.into() } else { format!("{line}\n") };

@@ -66,12 +66,14 @@ impl Shrinker {
     fn make(&self) -> (Term, Vec<u64>) {
         let mut rng = Rng::with_seed(self.seed);
         let (edges, faults, effects) = (rng.u8(..3) == 0, rng.u8(..4) == 0, rng.bool());
+        let state = rng.u8(..3) == 0;
         // With some rules left out, the others meet each other more often.
         let wanted = |rule: &&Term| match rule.form() {
             ("leaf", _) => true,
             ("edge", _) => edges,
             ("fault", _) => faults,
             ("effect", _) => effects && self.effects,
+            ("state", _) => state && self.effects,
             _ => rng.u8(..4) != 0,
         };
         let rules = RULES.iter().filter(wanted).collect();
@@ -130,7 +132,7 @@ fn unify(pattern: &Term, wanted: &Term, types: &mut BTreeMap<String, Term>) -> b
     match (pattern, wanted) {
         (Term::Name(variable), _) if is_type_variable(pattern) => {
             wanted.name() != "Main"
-                && !(variable == "e" && wanted.mentions("->"))
+                && !(variable == "e" && ["->", "Ref", "ST"].iter().any(|it| wanted.mentions(it)))
                 && types.entry(variable.clone()).or_insert_with(|| wanted.clone()) == wanted
         }
         (Term::List(these), Term::List(those)) => {
@@ -153,7 +155,7 @@ impl Maker<'_> {
             size = 0;
         }
         let mut rng = Rng::with_seed(seed);
-        let use_name = rng.u8(..10) < if size > 1 { 3 } else { 8 };
+        let use_name = rng.u8(..10) < if size > 1 && wanted.form().0 != "Ref" { 3 } else { 8 };
         let call = use_name.then(|| self.call(wanted, size, &mut rng)).flatten();
         let (template, types) =
             call.map_or_else(|| self.rule(wanted, size, &mut rng), |it| (it, BTreeMap::new()));
@@ -179,7 +181,7 @@ impl Maker<'_> {
                 result = rest;
             }
             match call.len() {
-                1 => call.pop().filter(|_| size < 8),
+                1 => call.pop().filter(|_| size < 8 || wanted.form().0 == "Ref"),
                 _ => (size > 0).then_some(Term::List(call)),
             }
         };
@@ -248,7 +250,12 @@ impl Maker<'_> {
         match pattern {
             Term::List(items) => Term::List(items.iter().map(|x| self.resolve(x, it)).collect()),
             Term::Name(variable) if is_type_variable(pattern) => {
+                let references = self.scope.iter().filter(|(_, known)| known.form().0 == "Ref");
+                let held: Vec<_> = references.map(|(_, known)| &known.items()[1]).collect();
                 let fresh = || loop {
+                    if let Some(held) = it.rng.choice(&held).filter(|_| variable == "r") {
+                        break (*held).clone();
+                    }
                     let drawn = self.any_type(&mut it.rng, 2);
                     if unify(pattern, &drawn, &mut BTreeMap::new()) {
                         break drawn;

@@ -9,6 +9,14 @@ pub enum Term {
     List(Vec<Term>),
 }
 
+const IMPORTS: &str = "\
+import Control.Monad.ST
+import Control.Monad.ST.Unsafe
+import Data.Bits
+import Data.Char
+import Data.STRef
+";
+
 /// The types that every program may use. The oracle has their constructors in this order.
 pub const DECLARATIONS: &str = "\
 data Tree = Leaf | Node Tree Int Tree deriving (Eq, Ord, Show)
@@ -49,6 +57,15 @@ impl Term {
         self.items().split_first().map_or((self.name(), &[]), |(head, rest)| (head.name(), rest))
     }
 
+    /// The value of a number, or the code of a character.
+    pub fn literal(&self) -> Option<i64> {
+        match (self, self.name().as_bytes()) {
+            (Term::Int(n), _) => Some(*n),
+            (_, &[b'\'', code, b'\'']) => Some(code.into()),
+            _ => None,
+        }
+    }
+
     pub fn mentions(&self, name: &str) -> bool {
         self.name() == name || self.items().iter().any(|item| item.mentions(name))
     }
@@ -62,7 +79,7 @@ pub struct Printer {
 impl Printer {
     /// The outermost definitions become top-level ones.
     pub fn program(&self, mut term: &Term) -> String {
-        let mut text = format!("import Data.Bits\n{DECLARATIONS}");
+        let mut text = format!("{IMPORTS}{DECLARATIONS}");
         while let ("top", [bindings, rest]) = term.form() {
             text += &(self.bindings(bindings, "\n") + "\n");
             term = rest;
