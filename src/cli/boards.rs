@@ -7,6 +7,7 @@ use super::console;
 
 /// List the boards, each with its core and the nodes of its external heap
 #[derive(clap::Args)]
+#[command(after_help = "Examples:\n  redgen boards\n  redgen boards mine.toml")]
 pub struct Args {
     /// Check and list only these boards
     #[arg(value_name = "NAME|FILE.toml")]

@@ -57,8 +57,13 @@ enum Command {
     VirtualBoard(virtual_board::Args),
     Boards(boards::Args),
     /// List the outside tools that are found, missing or too old
+    #[command(
+        after_help = "Examples:\n  redgen doctor\n  REDGEN_YOSYS=/opt/bin/yosys redgen doctor"
+    )]
     Doctor,
     /// Print a completion script for a shell
+    #[command(after_help = "Examples:\n  source <(redgen completions bash)\n  \
+        redgen completions fish > ~/.config/fish/completions/redgen.fish")]
     Completions {
         shell: clap_complete::Shell,
     },

@@ -6,7 +6,7 @@ use anyhow::Result;
 
 /// Improve nextpnr's placement on an ECP5-85F: the step of `build` that a design's Makefile needs
 #[derive(clap::Args)]
-#[command(after_help = "Example:\n  redgen place build/placed.json -o build/annealed.json")]
+#[command(after_help = "Examples:\n  redgen place build/placed.json -o build/annealed.json")]
 pub struct Args {
     /// What `nextpnr-ecp5 --no-route --write` wrote
     placed: PathBuf,

@@ -1,6 +1,7 @@
 //! Child processes that never outlive their use.
 //!
-//! Each leads a process group of its own, so that whatever it has started can be ended with it.
+//! Each has a process group of its own, so that whatever it has started can be ended with it.
+//! The group's leader is a guard, which ends the group even if this process is killed outright.
 
 use std::collections::VecDeque;
 use std::io::{self, BufRead, BufReader};
@@ -15,6 +16,9 @@ use super::ToolError;
 
 /// Lines of a failed tool's output that go into the error.
 const TAIL: usize = 20;
+
+/// Nothing is ever written to the guard. It sees the end of its input when this process has gone.
+const GUARD: &str = "read -r line; kill -s KILL 0";
 
 struct Children {
     groups: Vec<Pid>,
@@ -44,6 +48,7 @@ pub fn interrupted() -> bool {
 /// A tool that is ended when this is dropped.
 pub struct Running {
     pub child: Child,
+    guard: Child,
     program: String,
 }
 
@@ -52,13 +57,13 @@ impl Running {
         let program = Path::new(command.get_program()).file_name().unwrap_or_default();
         let program = program.display().to_string();
         let mut children = children();
-        let child = match children.interrupted {
+        let started = match children.interrupted {
             true => Err(io::ErrorKind::Interrupted.into()),
-            false => command.process_group(0).spawn(),
+            false => spawn_guarded(command),
         };
-        let child = child.map_err(ToolError::io(format!("start {program}")))?;
-        children.groups.push(Pid::from_child(&child));
-        Ok(Running { child, program })
+        let (child, guard) = started.map_err(ToolError::io(format!("start {program}")))?;
+        children.groups.push(Pid::from_child(&guard));
+        Ok(Running { child, guard, program })
     }
 
     /// Waits for the tool, and blames a failure on `log`.
@@ -75,12 +80,20 @@ impl Running {
 
 impl Drop for Running {
     fn drop(&mut self) {
-        let group = Pid::from_child(&self.child);
+        let group = Pid::from_child(&self.guard);
         children().groups.retain(|&other| other != group);
-        if let Ok(None) = self.child.try_wait() {
-            let _ = kill_process_group(group, Signal::KILL);
-            let _ = self.child.wait();
-        }
+        let _ = kill_process_group(group, Signal::KILL);
+        let _ = (self.child.wait(), self.guard.wait());
+    }
+}
+
+fn spawn_guarded(command: &mut Command) -> io::Result<(Child, Child)> {
+    let mut guard = Command::new("/bin/sh");
+    guard.args(["-c", GUARD]).stdin(Stdio::piped()).stdout(Stdio::null()).stderr(Stdio::null());
+    let mut guard = guard.process_group(0).spawn()?;
+    match command.process_group(guard.id() as i32).spawn() {
+        Ok(child) => Ok((child, guard)),
+        Err(error) => guard.wait().and(Err(error)),
     }
 }
 

@@ -1,11 +1,6 @@
 //! Flags, messages, reports and exit codes.
 
-use std::io::Read;
-use std::process::Stdio;
-
-use rustix::process::{Pid, Signal, kill_process};
-
-use crate::{DIVIDES, Desk, ENDLESS, Ran, SHOUT, SUM};
+use crate::{DIVIDES, Desk, Ran, SHOUT, SUM};
 
 #[test]
 fn a_run_prints_its_value_and_reports_its_cycles() {
@@ -122,26 +117,6 @@ fn json_has_every_template() {
 }
 
 #[test]
-fn a_closed_pipe_and_ctrl_c_end_a_run_quietly() {
-    let desk = Desk::new(ENDLESS);
-    for command in ["run", "cosim"] {
-        for (interrupt, code) in [(false, 0), (true, 130)] {
-            let mut command = desk.command(&format!("redgen {command} p.fl"));
-            let mut child = command.stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
-            let mut start = [0; 6];
-            child.stdout.as_mut().unwrap().read_exact(&mut start).unwrap();
-            assert_eq!(&start, b"again ");
-            match interrupt {
-                true => kill_process(Pid::from_child(&child), Signal::INT).unwrap(),
-                false => child.stdout = None,
-            }
-            let ran = Ran::from(child.wait_with_output().unwrap());
-            assert_eq!((ran.code, &*ran.err), (Some(code), ""));
-        }
-    }
-}
-
-#[test]
 fn run_has_the_devices_of_a_board() {
     let desk = Desk::new(
         "import System.Board\nmain = do\n  setLeds 5\n  getButtons >>= print\n  sleep 2\n  \
@@ -168,5 +143,12 @@ fn doctor_tells_found_from_missing_from_too_old() {
 
 #[test]
 fn completions_know_the_flags() {
-    assert!(Desk::new("").run("redgen completions bash").ok().contains("--int-width"));
+    let desk = Desk::new("");
+    for shell in ["zsh", "fish"] {
+        assert!(desk.run(&format!("redgen completions {shell}")).ok().contains("int-width"));
+    }
+    desk.write("script", desk.run("redgen completions bash").ok());
+    let press_tab = "source ./script; COMP_WORDS=(redgen run --int); COMP_CWORD=2; \
+                     _redgen redgen --int run; echo ${COMPREPLY[@]}";
+    assert_eq!(desk.run(&format!("bash -c '{press_tab}'")).ok(), "--int-width\n");
 }

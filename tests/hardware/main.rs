@@ -7,6 +7,7 @@ mod cosim;
 mod designs;
 mod loader;
 mod manual;
+mod processes;
 mod sdram;
 mod speed;
 
