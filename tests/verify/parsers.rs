@@ -1,5 +1,5 @@
 //! What must hold of every parser, whatever it is given. The fuzzers in `fuzz/` call these, and
-//! the test runs them on the repository's own files and on what the fuzzers have found.
+//! the test runs them on the repository's own files, whole and cut short.
 
 use redgen::board::Board;
 use redgen::compile::{Options, compile};
@@ -45,7 +45,7 @@ pub fn word(bytes: &[u8]) {
 }
 
 #[test]
-fn the_seeds_and_the_finds_pass() {
+fn the_seeds_pass_whole_and_cut_short() {
     let files = |folder: &str, extension: &str| {
         let entries = std::fs::read_dir(crate::in_repository(folder)).unwrap();
         let mut paths: Vec<_> = entries.map(|entry| entry.unwrap().path()).collect();
