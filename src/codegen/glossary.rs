@@ -2,17 +2,19 @@
 
 use std::sync::Arc;
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::draft::Draft;
-use super::flow::{BlockId, Flow, Role, Step, Var};
+use super::flow::{At, BlockId, Flow, Role, Step, Var};
 use super::odds::Event;
 use super::trace::Start;
 use crate::ir::{Program, Site};
-use crate::machine::{ALLOCS, Beginning, Name, Names, Source};
+use crate::machine::{ALLOCS, Beginning, Case, Name, Names, Source};
 
 /// What lowering calls a variable that is only matched against patterns.
 const MATCHED: &str = "arg";
+/// A table may have thousands of alternatives, each with a note.
+const MOST_ALTERNATIVES: usize = 8;
 
 /// The variables of one draft.
 #[derive(Clone, Debug, Default)]
@@ -34,6 +36,9 @@ pub struct Glossary {
     sites: FxHashMap<Term, Site>,
     /// The function of each closure, and how many arguments it has been given.
     pub closures: FxHashMap<BlockId, (BlockId, usize)>,
+    /// A `case` that can fail has the site of its failure. By that and its binder, its pattern's.
+    pub patterns: FxHashMap<(Site, Var), Site>,
+    cyclic: FxHashSet<Var>,
 }
 
 impl Glossary {
@@ -73,6 +78,7 @@ impl Glossary {
                 _ => continue,
             };
             self.locate(Term::Var(var), point.site);
+            self.cyclic.extend(matches!(point.step, Step::Reserve { .. }).then_some(var));
         }
     }
 
@@ -80,23 +86,47 @@ impl Glossary {
         let place = |site: Site| program.places[site.0 as usize].clone();
         let name = |term| Name {
             written: self.written.get(&term).cloned(),
-            place: self.sites.get(&term).copied().map(place),
+            place: self
+                .sites
+                .get(&term)
+                .map(|site| place(*program.wholes.get(site).unwrap_or(site))),
         };
         let named = |vars: &[(Source, Var)]| {
             vars.iter().map(|&(source, var)| (source, name(Term::Var(var)))).collect()
         };
         let last = draft.events.iter().rev().find_map(|event| match event {
-            Event::Reached(at) => Some(place(flow[*at].site)),
+            Event::Reached(at) => Some(place(self.site(*at, flow))),
             _ => None,
         });
+        let case = |at: At| {
+            let cases = flow[at].step.cases()?;
+            let tags = cases.alts.iter().map(|alt| Some(program.constructors[alt.con].tag));
+            let alternatives = tags.chain(cases.default.map(|_| None)).take(MOST_ALTERNATIVES);
+            Some(Case {
+                subject: name(Term::Var(cases.binder)),
+                place: place(self.site(at, flow)),
+                alternatives: alternatives.collect(),
+                saved: named(&draft.scope.saved),
+            })
+        };
         let begins = draft.start.and_then(|start| self.beginning(start, flow));
         Names {
             begins: begins.map(|(beginning, block)| (beginning, name(Term::Block(block)))),
             variables: named(&draft.scope.live),
-            saved: named(&draft.scope.saved),
+            case: match draft.start {
+                Some(Start::Way(at, _) | Start::Tests(at)) => case(at),
+                _ => None,
+            },
+            cyclic: draft.scope.nodes.map(|var| var.is_some_and(|var| self.cyclic.contains(&var))),
             nodes: draft.scope.nodes.map(|var| var.map(Term::Var).map(name).unwrap_or_default()),
             last,
         }
+    }
+
+    fn site(&self, at: At, flow: &Flow) -> Site {
+        let point = &flow[at];
+        let pattern = point.step.cases().and_then(|it| self.patterns.get(&(point.site, it.binder)));
+        pattern.copied().unwrap_or(point.site)
     }
 
     fn beginning(&self, start: Start, flow: &Flow) -> Option<(Beginning, BlockId)> {

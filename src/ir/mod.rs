@@ -43,6 +43,8 @@ pub struct Program {
     /// The source name of each variable.
     pub variables: Vec<std::sync::Arc<str>>,
     pub places: Vec<Place>,
+    /// A `case`, `let` or `do` has the site of its first part. This gives that of the whole.
+    pub wholes: rustc_hash::FxHashMap<Site, Site>,
 }
 
 /// A function or, without parameters, a constant that is evaluated at most once.

@@ -31,6 +31,7 @@ pub struct Lowering<'a> {
     pub lowered: Vec<Option<Definition>>,
     pub variables: Vec<Arc<str>>,
     pub places: Vec<Place>,
+    pub wholes: FxHashMap<Site, Site>,
     pub problems: Vec<Problem>,
     /// The labels that something jumps to.
     pub targets: FxHashSet<Var>,
@@ -56,6 +57,7 @@ impl<'a> Lowering<'a> {
             lowered: Vec::new(),
             variables: Vec::new(),
             places: Vec::new(),
+            wholes: FxHashMap::default(),
             problems: Vec::new(),
             targets: FxHashSet::default(),
             module: 0,

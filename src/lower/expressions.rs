@@ -51,7 +51,18 @@ impl<'a> Lowering<'a> {
             }
             _ => {
                 let site = this.site(head.span);
-                apply(this.value(head, site), args, site)
+                let mut value = this.value(head, site);
+                match (&head.kind, &value.kind) {
+                    // It shares the site that it came with, with the expression that it binds.
+                    (ExprKind::Let(..) | ExprKind::Case(..) | ExprKind::Do(..), Kind::Let(..)) => {
+                        value.site = site
+                    }
+                    (ExprKind::Let(..) | ExprKind::Case(..) | ExprKind::Do(..), _) => {
+                        this.wholes.entry(value.site).or_insert(site);
+                    }
+                    _ => {}
+                }
+                apply(value, args, site)
             }
         })
     }
@@ -287,7 +298,12 @@ impl<'a> Lowering<'a> {
         let (result, first) = (self.fresh(pattern.label()), self.expr(action));
         let unmatched = fail(Failure::Match, site);
         let body = self.match_one(var(result, site), pattern, &unmatched, |this, _| then(this));
-        self.call_name(bind, vec![first, lambda(vec![result], body, site)], action.span)
+        let next = rest.first().map_or(last.span, |statement| match statement {
+            Statement::Bind(pattern, _) => pattern.span,
+            Statement::Let(_, span) | Statement::Expr(ast::Expr { span, .. }) => *span,
+        });
+        let rest = lambda(vec![result], body, self.site(next.to(last.span)));
+        self.call_name(bind, vec![first, rest], action.span)
     }
 }
 

@@ -50,6 +50,7 @@ impl Lowering<'_> {
             constructors: tags.constructors,
             variables: self.variables,
             places: self.places,
+            wholes: self.wholes,
         })
     }
 

@@ -23,7 +23,7 @@ pub use config::{Config, ConfigError, Overflow, index_bits};
 pub use encoding::Encoding;
 pub use fault::{Fault, FaultKind};
 pub use image::{Image, Note, Place};
-pub use names::{Beginning, Name, Names};
+pub use names::{Beginning, Case, Name, Names};
 pub use sdram::{Sdram, SdramChip, SdramCycles, SdramError};
 pub use stores::{BUS_ADDRESS_BITS, BUS_LENGTH_BITS, BUS_WIDTH, External, Shape, Store};
 pub use template::{Alloc, Alu, Continuation, Expect, Mode, Op, Source, Template, Transfer};

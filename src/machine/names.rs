@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::{ALLOCS, Place, Source};
+use super::{ALLOCS, Place, Source, Tag};
 
 /// A variable or a piece of code. What the compiler made up has neither part.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -21,14 +21,27 @@ pub enum Beginning {
     Closure(usize),
 }
 
+/// What waits for a value.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Case {
+    pub subject: Name,
+    pub place: Place,
+    /// `None` stands for any other value.
+    pub alternatives: Vec<Option<Tag>>,
+    /// The variables in its frame.
+    pub saved: Vec<(Source, Name)>,
+}
+
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Names {
     pub begins: Option<(Beginning, Name)>,
     /// The live variables, and where the template finds them.
     pub variables: Vec<(Source, Name)>,
-    /// In a table of alternatives: the variables that its frame has saved.
-    pub saved: Vec<(Source, Name)>,
+    /// If it is in a table of alternatives.
+    pub case: Option<Case>,
     pub nodes: [Name; ALLOCS],
+    /// Which of its nodes are part of a cycle, and so may be filled in later.
+    pub cyclic: [bool; ALLOCS],
     /// The last expression that it runs. A call's own place is that of the callee.
     pub last: Option<Place>,
 }

@@ -4,7 +4,7 @@
 //! Those may have cells already, so each newcomer takes the free cell that best keeps the bearings
 //! to its neighbours that dagre found. A structure that outgrows the grid goes on from the top.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Range;
 
 use dagre::graph::{Graph, GraphOptions};
@@ -12,33 +12,25 @@ use dagre::{EdgeLabel, LayoutOptions, NodeLabel};
 
 use super::picture::{CAPACITY, Stay};
 
-const COLUMNS: i32 = 6;
+const COLUMNS: i32 = 5;
 const ROWS: i32 = 7;
 const _: () = assert!(CAPACITY < (COLUMNS * ROWS) as usize);
 /// How many newcomers are laid out together.
 const BATCH: usize = 24;
-/// The furthest that a node wants to be from a neighbour, across and down.
-const REACH: [f64; 2] = [1.0, 2.0];
-/// What an arrow behind another node costs, and one that has to wrap around, beside a miss by a cell.
-const HIDDEN_ARROW: f64 = 1.5;
-const WRAPPED_ARROW: f64 = 0.6;
+// What each blemish costs, where being a column off from a neighbour's bearing costs 1.
+const ROW_OFF: f64 = 1.5;
+const WRAPPED_ARROW: f64 = 1.8;
+const COLUMN_OFF_CENTRE: f64 = 0.15;
+const NODE_NEXT_DOOR: f64 = 0.05;
+/// How much an arrow counts that does not shape the picture.
+const SLACK: f64 = 0.15;
 
 /// A column and a row.
 pub type Cell = [i32; 2];
 type Point = [f64; 2];
 
 pub fn layout(stays: &[Stay]) -> Vec<Cell> {
-    let mut grid = Grid {
-        stays,
-        neighbours: vec![Vec::new(); stays.len()],
-        cells: Vec::new(),
-        present: Vec::new(),
-    };
-    for (from, stay) in stays.iter().enumerate() {
-        for &to in stay.targets.iter().filter(|&&to| to != from) {
-            grid.neighbours[from.max(to)].push(from.min(to));
-        }
-    }
+    let mut grid = Grid { stays, joins: joins(stays), cells: Vec::new(), present: Vec::new() };
     for first in (0..stays.len()).step_by(BATCH) {
         let batch = first..stays.len().min(first + BATCH);
         let points = grid.sketch(batch.clone());
@@ -49,10 +41,42 @@ pub fn layout(stays: &[Stay]) -> Vec<Cell> {
     grid.cells.iter().map(|[column, row]| [column - left, row - top]).collect()
 }
 
+/// An arrow between a stay and an earlier one.
+#[derive(Clone, Copy)]
+struct Join {
+    earlier: usize,
+    /// Its tail and its head.
+    ends: [usize; 2],
+    /// A thunk in a data structure points back into it, which would tangle the structure's shape.
+    is_slack: bool,
+}
+
+impl Join {
+    fn weight(&self) -> f64 {
+        if self.is_slack { SLACK } else { 1.0 }
+    }
+}
+
+/// By the later of their ends.
+fn joins(stays: &[Stay]) -> Vec<Vec<Join>> {
+    let arrows = || {
+        let all = stays.iter().enumerate();
+        all.flat_map(|(from, stay)| stay.arrows.iter().map(move |arrow| (from, arrow)))
+    };
+    let mut is_field = vec![false; stays.len()];
+    arrows().for_each(|(_, arrow)| is_field[arrow.to] |= !arrow.is_captured);
+    let mut joins = vec![Vec::new(); stays.len()];
+    for (from, arrow) in arrows().filter(|(from, arrow)| arrow.to != *from) {
+        let is_slack = arrow.is_captured && is_field[from];
+        let join = Join { earlier: from.min(arrow.to), ends: [from, arrow.to], is_slack };
+        joins[from.max(arrow.to)].push(join);
+    }
+    joins
+}
+
 struct Grid<'a> {
     stays: &'a [Stay],
-    /// For each stay, the earlier ones that it shares an arrow with.
-    neighbours: Vec<Vec<usize>>,
+    joins: Vec<Vec<Join>>,
     /// Of the stays that have been placed.
     cells: Vec<Cell>,
     /// Those of them that are in view when the latest begins.
@@ -62,93 +86,68 @@ struct Grid<'a> {
 impl Grid<'_> {
     /// Dagre's layout of a batch and its neighbours, in units of a cell.
     fn sketch(&self, batch: Range<usize>) -> BTreeMap<usize, Point> {
-        let members = batch.clone().flat_map(|stay| self.neighbours[stay].iter().copied());
-        let mut points: BTreeMap<_, _> = members.chain(batch).map(|it| (it, [0.0; 2])).collect();
+        let joins = self.joins[batch.clone()].concat();
+        let members: BTreeSet<_> = joins.iter().map(|join| join.earlier).chain(batch).collect();
         let options = GraphOptions { directed: true, multigraph: true, compound: true };
         let mut graph = Graph::with_options(options);
-        for stay in points.keys() {
+        for stay in &members {
             let label = NodeLabel { width: 50.0, height: 50.0, ..NodeLabel::default() };
             graph.set_node(stay.to_string(), Some(label));
         }
-        for &from in points.keys() {
-            for to in self.stays[from]
-                .targets
-                .iter()
-                .filter(|&&it| it != from && points.contains_key(&it))
-            {
-                graph.set_edge(from.to_string(), to.to_string(), Some(EdgeLabel::default()), None);
-            }
+        for join in joins.iter().filter(|join| !join.is_slack) {
+            let [from, to] = join.ends.map(|stay| stay.to_string());
+            graph.set_edge(from, to, Some(EdgeLabel::default()), None);
         }
         let spacing =
             LayoutOptions { nodesep: 50.0, ranksep: 50.0, edgesep: 0.0, ..Default::default() };
         dagre::layout(&mut graph, Some(spacing));
-        for (stay, point) in &mut points {
+        let point = |stay: usize| {
             let label = graph.node(&stay.to_string()).expect("it was added");
-            *point = [label.x, label.y].map(|it| it.unwrap_or_default() / 100.0);
-        }
-        points
+            (stay, [label.x, label.y].map(|it| (it.unwrap_or_default() - 25.0) / 100.0))
+        };
+        members.into_iter().map(point).collect()
     }
 
     fn place(&mut self, stay: usize, points: &BTreeMap<usize, Point>) {
         let start = self.stays[stay].steps.start;
         self.present.retain(|&other| self.stays[other].steps.end > start);
+        let cost = |cell| self.strain(stay, cell, points) + self.crowding(cell);
         let all = (0..ROWS).flat_map(|row| (0..COLUMNS).map(move |column| [column, row]));
         let free = all.filter(|cell| self.present.iter().all(|&it| self.cells[it] != *cell));
-        let costs = free.map(|cell| (self.cost(stay, cell, points), cell));
-        let (_, best) =
-            costs.min_by(|a, b| a.0.total_cmp(&b.0)).expect("the grid has room to spare");
-        self.cells.push(best);
+        let best = free.map(|cell| (cost(cell), cell)).min_by(|a, b| a.0.total_cmp(&b.0));
+        self.cells.push(best.expect("the grid has room to spare").1);
         self.present.push(stay);
     }
 
-    fn cost(&self, stay: usize, cell: Cell, points: &BTreeMap<usize, Point>) -> f64 {
-        let bearing = |other: usize| [0, 1].map(|axis| points[&stay][axis] - points[&other][axis]);
-        let miss = |other: usize, [across, down]: Point| {
-            let [column, row] = [0, 1].map(|axis| f64::from(cell[axis] - self.cells[other][axis]));
-            let wrapped = (row - down).abs() - f64::from(ROWS);
-            (column - across).abs()
-                + (1.5 * (row - down).abs()).min(1.5 * wrapped.abs() + WRAPPED_ARROW)
-        };
-        let joined = &self.neighbours[stay];
-        let strain: f64 = if joined.is_empty() {
-            let placed = self.present.iter().copied().filter(|it| points.contains_key(it));
-            let distance = |&other: &usize| bearing(other).iter().map(|it| it.abs()).sum::<f64>();
-            match placed.min_by(|a, b| distance(a).total_cmp(&distance(b))) {
-                Some(nearest) => miss(nearest, bearing(nearest).map(|it| it.clamp(-3.0, 3.0))),
-                None => {
-                    f64::from((cell[0] - COLUMNS / 3).abs())
-                        + (f64::from(cell[1]) + 0.5 - points[&stay][1]).abs()
-                }
-            }
+    /// How far `cell` is from where dagre would have `stay`.
+    fn strain(&self, stay: usize, cell: Cell, points: &BTreeMap<usize, Point>) -> f64 {
+        let [column, row] = cell.map(f64::from);
+        let off_centre = (column - f64::from(COLUMNS / 2)).abs();
+        let joins = &self.joins[stay];
+        let on_its_own = if joins.iter().all(|join| join.is_slack) {
+            // A node that never has an arrow keeps to the side, out of the way of those that do.
+            let mut later = self.joins[stay..].iter().take(BATCH).flatten();
+            let is_alone = later.all(|join| !join.ends.contains(&stay));
+            let off_rank = (row - points[&stay][1] % f64::from(ROWS)).abs();
+            off_rank + if is_alone { column } else { off_centre }
         } else {
-            let near =
-                |other| [0, 1].map(|axis| bearing(other)[axis].clamp(-REACH[axis], REACH[axis]));
-            joined.iter().map(|&other| miss(other, near(other))).sum()
+            COLUMN_OFF_CENTRE * off_centre
         };
-        strain + HIDDEN_ARROW * self.hidden(stay, cell) as f64
+        let miss = |join: &Join| {
+            let [across, down] = [0, 1].map(|axis| {
+                let bearing = points[&stay][axis] - points[&join.earlier][axis];
+                let offset = f64::from(cell[axis] - self.cells[join.earlier][axis]);
+                (offset - bearing.clamp(-1.0, 1.0)).abs()
+            });
+            let wrapped = ROW_OFF * (down - f64::from(ROWS)).abs() + WRAPPED_ARROW;
+            join.weight() * (across + wrapped.min(ROW_OFF * down))
+        };
+        on_its_own + joins.iter().map(miss).sum::<f64>()
     }
 
-    /// How many arrows would pass behind a node, with `stay` in `cell`.
-    fn hidden(&self, stay: usize, cell: Cell) -> usize {
-        let cells = || self.present.iter().map(|&it| self.cells[it]);
-        let own = self.neighbours[stay]
-            .iter()
-            .filter(|&&other| cells().any(|it| is_between(cell, it, self.cells[other])));
-        let arrows = self
-            .present
-            .iter()
-            .flat_map(|&from| self.neighbours[from].iter().map(move |&to| (from, to)));
-        let covered = arrows.filter(|&(from, to)| {
-            is_between(self.cells[from], cell, self.cells[to]) && self.present.contains(&to)
-        });
-        own.count() + covered.count()
+    fn crowding(&self, cell: Cell) -> f64 {
+        let taken = self.present.iter().map(|&it| self.cells[it]);
+        let next_door = taken.filter(|it| [0, 1].iter().all(|&n| it[n].abs_diff(cell[n]) <= 1));
+        NODE_NEXT_DOOR * next_door.count() as f64
     }
-}
-
-/// Whether the straight line between two cells crosses the middle of a third.
-fn is_between(from: Cell, cell: Cell, to: Cell) -> bool {
-    let ([x, y], [dx, dy]) =
-        ([cell[0] - from[0], cell[1] - from[1]], [to[0] - from[0], to[1] - from[1]]);
-    let (along, aside, length) = (x * dx + y * dy, x * dy - y * dx, dx * dx + dy * dy);
-    0 < along && along < length && 4 * aside * aside < length
 }

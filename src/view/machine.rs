@@ -46,6 +46,8 @@ pub struct Node {
     pub birth: (Code, usize),
     /// Its code, if it began as a thunk.
     pub code: Option<Code>,
+    /// It is part of a cycle, and has yet to be given its fields.
+    pub is_reserved: bool,
     address: Address,
 }
 
@@ -109,13 +111,15 @@ impl Machine {
         address: Address,
         new: machine::Node,
         birth: (Code, usize),
+        is_cyclic: bool,
     ) -> Node {
         let code = match new.header {
             Header::Thunk(code) | Header::Select(_, code) => Some(code),
             _ => None,
         };
         let (id, fields) = (self.ids[&address], new.fields.map(|atom| self.value(atom)));
-        let node = Node { id, header: new.header, fields, birth, code, address };
+        let is_reserved = is_cyclic && fields == [Value::default(); FIELDS];
+        let node = Node { id, header: new.header, fields, birth, code, is_reserved, address };
         self.nodes.insert(id, node);
         node
     }
@@ -124,7 +128,10 @@ impl Machine {
     pub fn overwrite(&mut self, address: Address, new: machine::Node) -> Option<[Node; 2]> {
         let fields = new.fields.map(|atom| self.value(atom));
         let node = self.nodes.get_mut(self.ids.get(&address)?)?;
-        let old = std::mem::replace(node, Node { header: new.header, fields, ..*node });
+        let old = std::mem::replace(
+            node,
+            Node { header: new.header, fields, is_reserved: false, ..*node },
+        );
         Some([old, *node])
     }
 

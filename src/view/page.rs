@@ -16,7 +16,7 @@ use super::events::{Event, Step};
 use super::layout::{Cell, layout};
 use super::machine::{Frame, Value};
 use super::picture::{Picture, Stay, Version};
-use super::words::{Bindings, FrameKind, Words};
+use super::words::{Bindings, Waiting, Words};
 use crate::machine::Place;
 use crate::prelude;
 
@@ -113,26 +113,22 @@ impl<'a> Page<'a> {
     /// A step changes nothing below the frame that it found on top.
     fn follow_stack(&mut self, stack: &[Frame]) {
         self.stack.truncate(stack.len());
-        self.stack.pop_if({
-            let same = self.stack.len().checked_sub(1).map(|top| stack[top]);
-            move |top| Some(top.0) != same
-        });
+        let top = stack[..self.stack.len()].last();
+        self.stack.pop_if(|(frame, _)| Some(&*frame) != top);
         for frame in &stack[self.stack.len()..] {
-            let (kind, place, saved) = self.words.frame(frame);
-            let kind = match kind {
-                FrameKind::End => "end",
-                FrameKind::Apply => "apply",
-                FrameKind::Case => "case",
+            let mut row = match self.words.waiting(frame) {
+                Waiting::End => json!({ "kind": "end", "saved": [] }),
+                Waiting::Apply(args) => json!({ "kind": "apply", "saved": self.bindings(&args) }),
+                Waiting::Case(case, saved) => json!({
+                    "kind": "case",
+                    "saved": self.bindings(&saved),
+                    "function": case.place.function,
+                    "span": self.span(Some(&case.place)),
+                    "text": self.words.case(case),
+                }),
             };
-            let row = json!({
-                "kind": kind,
-                "function": place.map(|place| &place.function),
-                "span": self.span(place),
-                "text": place.map(|place| self.words.quote(place)),
-                "saved": self.bindings(&saved),
-                "update": frame.update,
-                "below": self.stack.last().map(|below| below.1),
-            });
+            row["update"] = json!(frame.update);
+            row["below"] = json!(self.stack.last().map(|below| below.1));
             self.stack.push((*frame, self.frames.len()));
             self.frames.push(row);
         }
@@ -161,7 +157,7 @@ impl<'a> Page<'a> {
                 "step": step,
                 "kind": words.kind(node.header),
                 "title": words.title(node),
-                "fields": self.bindings(&words.fields(node.header, &node.fields)),
+                "fields": self.bindings(&words.fields_of(node)),
                 "change": change,
                 "garbage": is_garbage,
             })

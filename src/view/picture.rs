@@ -12,9 +12,10 @@ use serde::Serialize;
 
 use super::events::{Event, Step};
 use super::machine::{Id, Machine, Node};
+use crate::machine::Header;
 
 /// The most nodes in view at once.
-pub const CAPACITY: usize = 24;
+pub const CAPACITY: usize = 22;
 /// How many of the nearest nodes are always in view.
 const NEAREST: usize = 14;
 /// The most nodes and roots that are visited to tell garbage from the rest.
@@ -38,12 +39,19 @@ pub struct Version {
     pub is_garbage: bool,
 }
 
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub struct Arrow {
+    pub to: usize,
+    /// From a thunk to one of its variables, and so not part of a data structure.
+    pub is_captured: bool,
+}
+
 /// One stay of a node in the picture.
 pub struct Stay {
     pub steps: Range<usize>,
     pub versions: Vec<Version>,
-    /// The stays that it has an arrow to, at some time, in order of first appearance.
-    pub targets: Vec<usize>,
+    /// Those that it has at any time, in order of first appearance.
+    pub arrows: Vec<Arrow>,
     /// The last step at which it was among the nearest.
     near: usize,
 }
@@ -72,14 +80,15 @@ impl Picture {
             match self.find(id) {
                 Some(stay) if is_near => self.stays[stay].near = index,
                 None if is_near || self.shown.len() < CAPACITY => {
-                    let Some(&node) = machine.nodes.get(&id) else { continue };
+                    let node = machine.nodes.get(&id).filter(|node| !step.words.is_scenery(node));
+                    let Some(&node) = node else { continue };
                     let versions =
                         vec![Version { step: index, node, change: None, is_garbage: false }];
                     self.shown.insert(self.stays.len());
                     self.stays.push(Stay {
                         steps: index..index,
                         versions,
-                        targets: Vec::new(),
+                        arrows: Vec::new(),
                         near: index,
                     });
                 }
@@ -112,9 +121,10 @@ impl Picture {
                 stay.versions.retain(|version| version.step < index);
                 stay.versions.push(Version { step: index, node, change, is_garbage });
             }
-            for target in targets {
-                if !stay.targets.contains(&target) {
-                    stay.targets.push(target);
+            let is_captured = matches!(node.header, Header::Thunk(_) | Header::Select(..));
+            for arrow in targets.into_iter().map(|to| Arrow { to, is_captured }) {
+                if !stay.arrows.contains(&arrow) {
+                    stay.arrows.push(arrow);
                 }
             }
         }

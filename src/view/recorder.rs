@@ -17,8 +17,8 @@ use crate::sim::{Activity, Cycle, Devices, Operation, Outcome, Simulator, Write}
 
 /// The most templates in a row that may pass without a step, for having nothing to tell.
 const MOST_SILENT: u32 = 8;
-/// The collector's snapshot takes this long, and is not worth telling.
-const BRIEF_WAIT: u64 = 4;
+/// A wait like that for the collector's snapshot is not worth telling.
+const BRIEF_WAIT: u64 = 8;
 /// How much is kept of the message of `error`.
 const MESSAGE_BYTES: usize = 200;
 
@@ -148,11 +148,9 @@ impl<'a> Recorder<'a> {
         let allocated = || (0..).zip(cycle.allocated).filter_map(|(slot, it)| Some((slot, it?)));
         allocated().for_each(|(_, (address, _))| self.machine.allocate(address));
         for (slot, (address, node)) in allocated() {
-            self.events.push(Event::Allocated(self.machine.initialise(
-                address,
-                node,
-                (code, slot),
-            )));
+            let is_cyclic = self.words.names(code).cyclic[slot];
+            let node = self.machine.initialise(address, node, (code, slot), is_cyclic);
+            self.events.push(Event::Allocated(node));
         }
         let event = self.transfer(code, &self.words.templates[code as usize]);
         self.events.extend(event);
@@ -247,7 +245,8 @@ impl<'a> Recorder<'a> {
             let is_silent = self.events.iter().all(|it| self.words.is_silent(it, &self.machine));
             self.silent = if is_silent { (self.silent + 1) % MOST_SILENT } else { 0 };
             if self.silent == 0 {
-                self.tell(cycle, Some(self.words.place_run(code)), &self.events, tell);
+                let place = (code != 0).then(|| self.words.place_run(code));
+                self.tell(cycle, place, &self.events, tell);
             }
             self.events.clear();
         }

@@ -2,7 +2,7 @@
 
 use super::events::{Event, Seen, Step};
 use super::machine::{Frame, Machine, Node, Value};
-use super::words::{NodeKind, Words};
+use super::words::{NodeKind, Waiting, Words};
 use crate::machine::{
     Atom, Beginning, CONSOLE_PORT, Code, Expect, Header, MESSAGE_PORT, Op, VALUE,
 };
@@ -14,6 +14,11 @@ impl Step<'_> {
         let mut clauses: Vec<_> = told.map(|event| self.clause(event)).collect();
         // A template repeats the tests of the one that it runs in place of.
         clauses.dedup();
+        clauses.dedup_by(|second, first| {
+            let rest =
+                second.strip_prefix("allocates ").filter(|_| first.starts_with("allocates "));
+            rest.map(|rest| *first += &format!(" and {rest}")).is_some()
+        });
         let last = clauses.pop().unwrap_or_else(|| "goes on".into());
         let text = match clauses.is_empty() {
             true => format!("{last}."),
@@ -33,6 +38,10 @@ impl Step<'_> {
             Event::Allocated(node) if matches!(node.header, Header::Hole(_)) => {
                 format!("allocates #{} for the result of a call", node.id)
             }
+            Event::Allocated(node) if node.is_reserved && node.code.is_none() => {
+                let name = words.bound_to(node).unwrap_or_else(|| "a cycle".into());
+                format!("allocates #{} for {name}", node.id)
+            }
             Event::Allocated(node) => format!("allocates {}", words.node(node)),
             Event::Pushed(frame) => format!("pushes {}", words.continuation(frame)),
             Event::Jumped => {
@@ -43,12 +52,15 @@ impl Step<'_> {
             Event::Demanded { by, subject, frame } => words.demand(*by, *subject, frame.as_ref()),
             Event::Applied { function, args, count } => {
                 let args: Vec<_> = args[..*count].iter().map(|&arg| words.value(arg)).collect();
-                let (args, shown) = (args.join(", "), words.seen(*function));
-                match function.1.filter(is_unevaluated) {
-                    Some(node) => {
+                let args = args.join(" and ");
+                match function.1 {
+                    Some(node) if is_unevaluated(&node) => {
                         format!("forces {} so as to apply it to {args}", words.node(&node))
                     }
-                    None => format!("applies {shown} to {args}"),
+                    Some(node @ Node { header: Header::Data(_), id, .. }) => {
+                        format!("applies #{id}, ‘{}’, to {args}", words.title(&node))
+                    }
+                    _ => format!("applies {} to {args}", words.seen(*function)),
                 }
             }
             Event::Returned(value) => format!("returns {}", words.seen(*value)),
@@ -60,7 +72,7 @@ impl Step<'_> {
             Event::Began(id) => format!("pushes an update frame for #{id}"),
             Event::Joined(node) => {
                 let outer = words.value(node.fields[0]);
-                format!("points #{} at {outer}, whose update will do for both", node.id)
+                format!("points #{} at {outer}, whose update frame will do for both", node.id)
             }
             Event::Freed(node) if is_unevaluated(node) => {
                 format!("frees #{}, which is not shared and so needs no update", node.id)
@@ -110,6 +122,7 @@ impl Words<'_> {
     pub(super) fn is_silent(&self, event: &Event, machine: &Machine) -> bool {
         match event {
             Event::Tested { op, .. } => *op == Op::Evaluated,
+            Event::Allocated(node) => self.is_scenery(node),
             Event::Jumped => {
                 !matches!(self.begun(machine.template), Some((Beginning::Function, _)))
             }
@@ -126,7 +139,7 @@ impl Words<'_> {
         let name = self.bound_to(node).map(|name| format!("{name} = ")).unwrap_or_default();
         match node.header {
             Header::Data(tag) if matches!(kind, NodeKind::Partial | NodeKind::Function) => {
-                format!("{kind} {name}#{id}, {}", self.data(tag, &node.fields))
+                format!("{kind} {name}#{id} for {}", self.data(tag, &node.fields))
             }
             Header::Data(_) | Header::Value => format!("{name}{}", self.contents(node)),
             _ => format!("thunk #{id} for ‘{name}{}’", self.title(node)),
@@ -135,9 +148,13 @@ impl Words<'_> {
 
     /// An evaluated node's number and value.
     fn contents(&self, node: &Node) -> String {
+        format!("#{} = {}", node.id, self.held(node))
+    }
+
+    fn held(&self, node: &Node) -> String {
         match node.header {
-            Header::Data(tag) => format!("#{} = {}", node.id, self.data(tag, &node.fields)),
-            _ => format!("#{} = {}", node.id, self.value(node.fields[0])),
+            Header::Data(tag) => self.data(tag, &node.fields),
+            _ => self.value(node.fields[0]),
         }
     }
 
@@ -150,7 +167,8 @@ impl Words<'_> {
     }
 
     fn continuation(&self, frame: &Frame) -> String {
-        format!("a case continuation{}", self.listed(" that saves ", &self.frame(frame).2))
+        let Waiting::Case(_, saved) = self.waiting(frame) else { return "a frame".into() };
+        format!("a case continuation{}", self.listed(" that saves ", &saved))
     }
 
     fn demand(&self, by: Code, subject: Seen, frame: Option<&Frame>) -> String {
@@ -172,14 +190,18 @@ impl Words<'_> {
             (Some(node), None) if is_unevaluated(&node) => {
                 format!("forces {name}{}{comma} as its own result", self.node(&node))
             }
-            (Some(node), None) => {
-                format!("returns {name}already evaluated: {}", self.contents(&node))
+            (Some(node), _) if node.code.is_some() => {
+                let (id, value) = (node.id, self.held(&node));
+                let ending = if frame.is_none() { ", which is its result" } else { "" };
+                format!(
+                    "finds that {name}thunk #{id}{comma} is already evaluated to {value}{ending}"
+                )
             }
             (Some(node), _) if self.kind(node.header) == NodeKind::Link => {
                 format!("reads {name}{}", self.contents(&node))
             }
-            _ => format!("finds {name}already evaluated: {}", self.seen(subject))
-                .replace(", already", " already"),
+            _ if name.is_empty() => format!("looks at {}", self.seen(subject)),
+            _ => format!("looks at {name}which is {}", self.seen(subject)),
         }
     }
 
@@ -204,8 +226,8 @@ impl Words<'_> {
             _ => ">=",
         };
         let place = self.image.notes()[code as usize].alus[unit].as_ref();
-        let written = place.map(|it| format!(" at ‘{}’", self.quote(it))).unwrap_or_default();
-        format!("finds that {left} {relation} {right}{written}")
+        let written = place.map(|it| format!("tests ‘{}’, ", self.quote(it))).unwrap_or_default();
+        format!("{written}finds that {left} {relation} {right}")
     }
 
     fn operation(&self, op: Op, operands: [Value; 2], result: Value) -> String {
@@ -226,7 +248,13 @@ impl Words<'_> {
             (Op::Load, _) => return format!("reads {shown} from device {left}"),
             (Op::Chr, _) => return format!("makes the character {shown}"),
             (Op::Tag | Op::Is | Op::IsNot | Op::Evaluated, _) => {
-                return format!("finds that the tag of {left} is {shown}");
+                let meaning = match number(result) {
+                    -1 => ", as it is an integer",
+                    -2 => ", as it is a character",
+                    -3 => ", as it is a function",
+                    _ => "",
+                };
+                return format!("finds that the tag of {left} is {shown}{meaning}");
             }
             (Op::Add, _) => "+",
             (Op::Sub, _) => "-",

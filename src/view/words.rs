@@ -9,9 +9,10 @@ use super::machine::{Frame, Machine, Node, Value};
 use crate::ir::Con;
 use crate::lower;
 use crate::machine::{
-    self, Beginning, Code, Continuation, FIELDS, Header, Image, Kind, Name, Names, Place, Tag,
-    Template, Transfer,
+    self, Beginning, Case, Code, Continuation, FIELDS, Header, Image, Kind, Name, Names, Place,
+    Tag, Template,
 };
+use crate::prelude;
 use crate::source::Source;
 
 /// The most characters of the source that are quoted.
@@ -47,11 +48,14 @@ pub enum NodeKind {
 /// Variables and their values. Some have no name.
 pub type Bindings = Vec<(String, Value)>;
 
-pub enum FrameKind {
+/// A frame's continuation.
+pub enum Waiting<'a> {
     /// At the bottom of the stack.
     End,
-    Apply,
-    Case,
+    /// To apply a function to these.
+    Apply(Bindings),
+    /// With the variables that it has saved.
+    Case(&'a Case, Bindings),
 }
 
 impl<'a> Words<'a> {
@@ -86,7 +90,7 @@ impl<'a> Words<'a> {
     /// Empty if the compiler made it up.
     pub(super) fn name(&self, name: &Name) -> String {
         match name {
-            Name { written: Some(written), .. } => prefix(written),
+            Name { written: Some(written), .. } => prefix(unqualified(written)),
             Name { place, .. } => place.as_ref().map(|it| self.quote(it)).unwrap_or_default(),
         }
     }
@@ -141,7 +145,13 @@ impl<'a> Words<'a> {
 
     /// The variable that a node was allocated for.
     pub(super) fn bound_to(&self, node: &Node) -> Option<String> {
-        self.names(node.birth.0).nodes[node.birth.1].written.as_deref().map(prefix)
+        self.names(node.birth.0).nodes[node.birth.1].written.as_deref().map(unqualified).map(prefix)
+    }
+
+    /// Whether a node is a constant of the library's that has not been used.
+    pub(super) fn is_scenery(&self, node: &Node) -> bool {
+        self.kind(node.header) == NodeKind::Thunk
+            && is_library_constant(&self.names(node.birth.0).nodes[node.birth.1])
     }
 
     /// The expression that a node was allocated for.
@@ -154,13 +164,17 @@ impl<'a> Words<'a> {
     pub(super) fn title(&self, node: &Node) -> String {
         match (node.header, node.code) {
             (Header::Data(tag), _) => self.tag(tag),
-            (_, None) => "the result of a call".into(),
+            (_, None) => "a call's result".into(),
             _ => self.origin(node).map(|place| self.quote(place)).unwrap_or_default(),
         }
     }
 
     /// The fields that are in use.
-    pub(super) fn fields(&self, header: Header, fields: &[Value; FIELDS]) -> Bindings {
+    pub(super) fn fields_of(&self, node: &Node) -> Bindings {
+        if node.is_reserved { Vec::new() } else { self.fields(node.header, &node.fields) }
+    }
+
+    fn fields(&self, header: Header, fields: &[Value; FIELDS]) -> Bindings {
         let unnamed = |count| fields.iter().take(count).map(|&it| (String::new(), it)).collect();
         let code = match header {
             Header::Hole(_) => return Vec::new(),
@@ -190,7 +204,8 @@ impl<'a> Words<'a> {
         let operator = head.strip_prefix('(').and_then(|rest| rest.strip_suffix(')'));
         match (self.kind(header), operator, &values[..]) {
             (NodeKind::Function | NodeKind::Partial, ..) => {
-                format!("‘{head}’{}", self.listed(" with ", &fields))
+                let closing = if fields.is_empty() { "" } else { ")" };
+                format!("‘{head}’{}{closing}", self.listed(" (with ", &fields))
             }
             (_, Some(commas), _) if commas.starts_with(',') => format!("({})", values.join(", ")),
             (_, Some(operator), [left, right]) => format!("{left} {operator} {right}"),
@@ -214,7 +229,8 @@ impl<'a> Words<'a> {
         names: &[(machine::Source, Name)],
         find: impl Fn(machine::Source) -> Option<Value>,
     ) -> Bindings {
-        names.iter().filter_map(|(source, name)| Some((self.name(name), find(*source)?))).collect()
+        let shown = names.iter().filter(|(_, name)| !is_library_constant(name));
+        shown.filter_map(|(source, name)| Some((self.name(name), find(*source)?))).collect()
     }
 
     /// Those that the next template has a use for.
@@ -227,25 +243,45 @@ impl<'a> Words<'a> {
         self.entries(then.family).map(|_| then.table as usize + 1)
     }
 
-    /// What a frame is, where it was written, and what it has saved.
-    pub(super) fn frame(&self, frame: &Frame) -> (FrameKind, Option<&'a Place>, Bindings) {
+    pub(super) fn waiting(&self, frame: &Frame) -> Waiting<'a> {
         if let Some(count) = self.applied(frame.then) {
             let args = frame.saved[..count].iter().map(|&arg| (String::new(), arg));
-            return (FrameKind::Apply, None, args.collect());
-        }
-        let table = frame.then.table as usize;
-        if self.templates[table].transfer == Transfer::Halt {
-            return (FrameKind::End, None, Vec::new());
+            return Waiting::Apply(args.collect());
         }
         // An alternative that is missing has no names.
-        let alternatives = self.image.notes()[table..].iter().map(|note| &note.names);
-        let names = alternatives.take(1 << frame.then.bits).find(|it| **it != Names::default());
-        let saved = self.bindings(names.map_or(&[], |it| &it.saved), |source| match source {
+        let table = self.image.notes()[frame.then.table as usize..].iter();
+        let case = table.take(1 << frame.then.bits).find_map(|note| note.names.case.as_ref());
+        let saved = |source| match source {
             machine::Source::Register(n) => frame.saved.get(n as usize).copied(),
             _ => None,
-        });
-        (FrameKind::Case, self.image.notes()[table].table.as_ref(), saved)
+        };
+        case.map_or(Waiting::End, |case| Waiting::Case(case, self.bindings(&case.saved, saved)))
     }
+
+    /// A `case` without its right sides.
+    pub(super) fn case(&self, case: &Case) -> String {
+        let subject = Some(self.name(&case.subject)).filter(|name| !name.is_empty());
+        let pattern = |tag: &Option<Tag>| tag.map_or("_".into(), |tag| self.tag(tag));
+        let patterns: Vec<_> = case.alternatives.iter().map(pattern).collect();
+        format!("case {} of {}", subject.as_deref().unwrap_or("…"), patterns.join(" | "))
+    }
+}
+
+/// These are handed to every function that might come to need them, which would tell nothing.
+fn is_library_constant(name: &Name) -> bool {
+    name.written.as_ref().zip(name.place.as_ref()).is_some_and(|(written, place)| {
+        place.file.starts_with(prelude::FOLDER) && *unqualified(written) == *place.function
+    })
+}
+
+/// Without the module that tells it from another of the same name.
+fn unqualified(mut name: &str) -> &str {
+    while let Some((_, rest)) =
+        name.split_once('.').filter(|_| name.starts_with(char::is_uppercase))
+    {
+        name = rest;
+    }
+    name
 }
 
 /// A name, in brackets if it is an operator's.

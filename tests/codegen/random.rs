@@ -34,6 +34,7 @@ pub fn program(seed: u64) -> Program {
     let mut maker = Maker {
         rng: TestRng::from_seed(RngAlgorithm::ChaCha, &seed.to_le_bytes().repeat(4)),
         program: Program {
+            wholes: Default::default(),
             definitions: Vec::new(),
             main: Global(0),
             compare: Global(0),

@@ -10,6 +10,7 @@ mod manual;
 mod processes;
 mod sdram;
 mod speed;
+mod view;
 
 use std::fs::{self, File};
 use std::path::{Path, PathBuf};

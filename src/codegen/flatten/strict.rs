@@ -179,7 +179,9 @@ impl<'a> Builder<'a> {
         });
         let cases = Cases { binder, alts, default, tested };
         // A failed match that is left to the machine is reported at this step.
-        let site = case.default.as_ref().filter(|_| default.is_none()).map_or(site, |it| it.site);
+        let failure = case.default.as_ref().filter(|_| default.is_none());
+        self.glossary.patterns.extend(failure.map(|it| ((it.site, binder), site)));
+        let site = failure.map_or(site, |it| it.site);
         let called = matches!(scrutinee, Scrutinee::Call(..));
         let step = match scrutinee {
             Scrutinee::Arg(_) => Step::Eval(cases.clone()),

@@ -1,7 +1,7 @@
 // The heap as a graph. Each node has its cell already; this only draws.
 
 const NODE = { width: 148, height: 62 };
-const PITCH = { across: 172, down: 100 };
+const PITCH = { across: 180, down: 100 };
 const MARGIN = 24;
 
 /** @type {Record<Kind, string>} */
@@ -58,7 +58,8 @@ function fieldElements(version) {
     const squeeze = shown.length * (name ? 6.7 : 8) > room - 2 ? room - 2 : 0;
     const fit = squeeze ? { textLength: squeeze, lengthAdjust: "spacingAndGlyphs" } : undefined;
     const parts = [svg("text", { class: role, x, y: name ? 58 : 54, ...fit }, shown)];
-    if (name) parts.push(svg("text", { class: "name", x, y: 46 }, clipped(name, Math.floor(room / 6))));
+    if (name)
+      parts.push(svg("text", { class: "name", x, y: 46 }, clipped(name, Math.floor(room / 6))));
     if (n) parts.push(svg("path", { class: "rule", d: `M${x - room / 2} 36v26` }));
     return parts;
   });
@@ -70,9 +71,14 @@ function nodeElement({ stay, version, x, y }, index, variables) {
   const change = version.step === index ? version.change : null;
   const isDead = version.garbage || change === "freed";
   const news = change ?? (version.garbage ? "garbage" : "");
-  const names = variables.filter(([name, value]) => name && value === stay.id).map(([name]) => name);
-  const title = stay.name ? `${stay.name} = ${version.title}` : version.title;
-  const fields = version.fields.map(([name, value]) => `\n${name && `${name} = `}${valueText(value)}`);
+  const names = variables
+    .filter(([name, value]) => name && value === stay.id)
+    .map(([name]) => name);
+  const title =
+    stay.name && stay.name !== version.title ? `${stay.name} = ${version.title}` : version.title;
+  const fields = version.fields.map(
+    ([name, value]) => `\n${name && `${name} = `}${valueText(value)}`,
+  );
   const attributes = {
     class: `node ${version.kind} ${change ?? ""} ${isDead ? "dead" : ""}`,
     transform: `translate(${x} ${y})`,
@@ -85,31 +91,57 @@ function nodeElement({ stay, version, x, y }, index, variables) {
     svg("title", {}, `#${stay.id}, ${KINDS[version.kind]}: ${title}${fields.join("")}`),
     svg("rect", { class: "halo", x: -5, y: -5, width: width + 10, height: height + 10, rx: 12 }),
     outline(version.kind, width, height),
-    svg("text", { class: "kind", x: middle, y: 13 }, svg("tspan", {}, `#${stay.id}`), ` ${KINDS[version.kind]}`),
+    svg(
+      "text",
+      { class: "kind", x: middle, y: 13 },
+      svg("tspan", {}, `#${stay.id}`),
+      ` ${KINDS[version.kind]}`,
+    ),
     svg("text", { class: "title", x: middle, y: fields.length ? 29 : 39 }, clipped(title, 19)),
     ...(fields.length ? [svg("path", { class: "rule", d: `M0 36h${width}` })] : []),
     ...fieldElements(version),
     svg("text", { class: "news", x: width, y: -8 }, news),
-    svg("text", { class: "held", x: 0, y: -8 }, names.length ? `▾ ${clipped(names.join(", "), 9)}` : ""),
+    svg(
+      "text",
+      { class: "held", x: 0, y: -8 },
+      names.length ? `▾ ${clipped(names.join(", "), 9)}` : "",
+    ),
   );
 }
 
-/** From the bottom of a field: to the top of a node below, or along the gaps to the side of any other.
+/** A line through some points, with its corners rounded. @param {number[][]} points */
+function rounded(points) {
+  const corners = points.slice(1, -1).map(([x, y], n) => {
+    const towards = (/** @type {number[]} */ [toX, toY]) => {
+      const length = Math.hypot(toX - x, toY - y) || 1;
+      const part = Math.min(8, length / 2) / length;
+      return [x + (toX - x) * part, y + (toY - y) * part];
+    };
+    return `L${towards(points[n])}Q${x},${y} ${towards(points[n + 2])}`;
+  });
+  return `M${points[0]}${corners.join("")}L${points.at(-1)}`;
+}
+
+/** From the bottom of a field: to the top of a node in the next row, or else along the gaps between
+ * cells to the side of a node. Arrows to one node share a lane.
  * @param {Shown} from @param {number} field @param {Shown} to */
 function arrowPath(from, field, to) {
   const [x, y] = [from.x + port(field, from.version), from.y + NODE.height];
   const middle = to.x + NODE.width / 2;
-  const towards = middle + Math.max(-14, Math.min(14, (x - middle) / 4));
-  if (to.y > from.y) return `M${x} ${y}C${x} ${y + 26} ${towards} ${to.y - 30} ${towards} ${to.y - 1}`;
-  const isLeft = x < middle;
-  const [endX, endY] = [to.x + (isLeft ? -1 : NODE.width + 1), to.y + NODE.height / 2];
-  const gutter = endX + (isLeft ? -12 : 12);
-  const low = y + 14;
-  const turn = Math.sign(gutter - x) * Math.min(12, Math.abs(gutter - x) / 2);
-  return (
-    `M${x} ${y}Q${x} ${low} ${x + turn} ${low}H${gutter - turn}Q${gutter} ${low} ${gutter} ${low - 12}` +
-    `V${endY + 8}Q${gutter} ${endY} ${(gutter * 2 + endX) / 3} ${endY}H${endX}`
-  );
+  if (to.y - from.y === PITCH.down) {
+    const end = middle + Math.max(-12, Math.min(12, (x - middle) / 4));
+    return `M${x} ${y}C${x} ${y + 24} ${end} ${to.y - 30} ${end} ${to.y - 1}`;
+  }
+  const [side, lane] = [x < middle ? -1 : 1, to.stay.cell[1] % 3];
+  const [endX, endY] = [middle + side * (NODE.width / 2 + 1), to.y + NODE.height / 2 + 6 * side];
+  const [gap, low] = [endX + side * (11 + 4 * lane), y + 7 + 4 * (to.stay.id % 4)];
+  return rounded([
+    [x, y],
+    [x, low],
+    [gap, low],
+    [gap, endY],
+    [endX, endY],
+  ]);
 }
 
 class Heap {
@@ -127,7 +159,11 @@ class Heap {
     const kinds = /** @type {Kind[]} */ (Object.keys(KINDS));
     const used = new Set(stays.flatMap((stay) => stay.versions.map((version) => version.kind)));
     const key = (/** @type {Kind} */ kind) => {
-      const shape = svg("svg", { class: `node ${kind}`, viewBox: "-2 -2 40 26" }, outline(kind, 36, 22));
+      const shape = svg(
+        "svg",
+        { class: `node ${kind}`, viewBox: "-2 -2 40 26" },
+        outline(kind, 36, 22),
+      );
       return html("li", {}, shape, KINDS[kind]);
     };
     $("#legend").append(...kinds.filter((kind) => used.has(kind)).map(key));
@@ -146,14 +182,14 @@ class Heap {
     $("#nodes").replaceChildren(...shown.map((it) => nodeElement(it, index, step.variables)));
     $("#arrows").replaceChildren(...shown.flatMap((it) => this.arrows(it, index)));
     const inView = shown.filter((it) => it.version.change !== "freed").length;
-    const part = inView < step.nodes ? `the nearest ${inView} of ` : "";
-    $("#census").textContent = `${part}${counted(step.nodes, "node")}`;
+    $("#census").textContent = `${inView} of ${counted(step.nodes, "node")} in view`;
   }
 
   /** @param {Shown} from @param {number} index */
   arrows(from, index) {
     const { fields, garbage, change, step } = from.version;
-    const state = garbage || change === "freed" ? "dead" : change && step === index ? "changed" : "";
+    const state =
+      garbage || change === "freed" ? "dead" : change && step === index ? "changed" : "";
     return fields.flatMap(([, value], field) => {
       if (typeof value !== "number") return [];
       const to = this.shown.get(value);
@@ -166,7 +202,10 @@ class Heap {
 
   /** The expressions of the nodes that a step allocated. @param {number} index */
   allocated(index) {
-    const isNew = (/** @type {Shown} */ it) => it.version.step === index && it.version.change === "new";
-    return [...this.shown.values()].filter(isNew).flatMap(({ stay }) => (stay.span ? [stay.span] : []));
+    const isNew = (/** @type {Shown} */ it) =>
+      it.version.step === index && it.version.change === "new";
+    return [...this.shown.values()]
+      .filter(isNew)
+      .flatMap(({ stay }) => (stay.span ? [stay.span] : []));
   }
 }

@@ -10,6 +10,9 @@ const slider = /** @type {HTMLInputElement} */ ($("#slider"));
 const sources = new Sources(run.files);
 const heap = new Heap(recording.stays);
 const output = Uint8Array.from(run.output);
+/** For each step, the last expression so far that was outside the library. @type {(Span | null)[]} */
+const lastOwn = [];
+for (const { span } of steps) lastOwn.push(sources.isOwn(span) ? span : (lastOwn.at(-1) ?? null));
 let current = 0;
 let timer = 0;
 
@@ -17,7 +20,9 @@ let timer = 0;
 function sentenceParts(sentence) {
   return sentence.split(/(‘.*?’|#\d+)/).map((part, n) => {
     if (n % 2 === 0) return part;
-    return part[0] === "#" ? valueElement(Number(part.slice(1))) : html("code", {}, part.slice(1, -1));
+    return part[0] === "#"
+      ? valueElement(Number(part.slice(1)))
+      : html("code", {}, part.slice(1, -1));
   });
 }
 
@@ -26,9 +31,9 @@ function showSources(pointed) {
   const step = steps[current];
   const mark = (/** @type {string} */ role, /** @type {Span | null | undefined} */ span) =>
     span ? [{ span, role }] : [];
-  const caller = framesOf(allFrames, step).find((frame) => sources.isOwn(frame.span));
-  const forced = framesOf(allFrames, step).map((frame) => heap.shown.get(frame.update ?? "")?.stay.span);
-  const waiting = forced.find((span) => span && sources.isOwn(span)) ?? caller?.span;
+  const evaluating = (/** @type {Frame} */ frame) => heap.shown.get(frame.update ?? "")?.stay.span;
+  const callers = framesOf(allFrames, step).flatMap((frame) => [evaluating(frame), frame.span]);
+  const waiting = callers.find((span) => sources.isOwn(span)) ?? lastOwn[current];
   sources.show([
     ...mark("pointed", pointed),
     ...mark("current", step.span),
@@ -51,9 +56,15 @@ function go(index) {
 
   // A character whose bytes are not all there yet is held back.
   const decoder = new TextDecoder();
-  const [old, fresh] = [output.subarray(0, before.printed), output.subarray(before.printed, step.printed)];
+  const [old, fresh] = [
+    output.subarray(0, before.printed),
+    output.subarray(before.printed, step.printed),
+  ];
   const earlier = decoder.decode(old, { stream: true });
-  $("#output").replaceChildren(earlier, html("mark", { class: "current" }, decoder.decode(fresh, { stream: true })));
+  $("#output").replaceChildren(
+    earlier,
+    html("mark", { class: "current" }, decoder.decode(fresh, { stream: true })),
+  );
   $("#output").scrollTop = $("#output").scrollHeight;
 }
 
@@ -93,7 +104,15 @@ const CONTROLS = {
   last: ["end", () => go(steps.length - 1)],
   play: [" ", () => play(!timer)],
   own: ["m", (direction) => skip(direction, isOwn)],
-  returned: ["r", (direction) => skip(direction, (step, index) => (direction < 0 ? (steps[index - 1]?.depth ?? 0) : step.depth) < steps[current].depth)],
+  returned: [
+    "r",
+    (direction) =>
+      skip(
+        direction,
+        (step, index) =>
+          (direction < 0 ? (steps[index - 1]?.depth ?? 0) : step.depth) < steps[current].depth,
+      ),
+  ],
   printing: ["o", (direction) => skip(direction, prints)],
   collection: ["c", (direction) => skip(direction, isCollector)],
   theme: ["t", switchTheme],
@@ -119,7 +138,8 @@ slider.addEventListener("input", () => go(slider.valueAsNumber));
 // Pointing at a node's number anywhere picks out the node, its arrows and its expression.
 let pointedAt = "";
 document.addEventListener("mousemove", ({ target }) => {
-  const id = (target instanceof Element && target.closest("[data-node]")?.getAttribute("data-node")) || "";
+  const id =
+    (target instanceof Element && target.closest("[data-node]")?.getAttribute("data-node")) || "";
   if (id === pointedAt) return;
   pointedAt = id;
   for (const element of document.querySelectorAll("[data-node], .arrow")) {

@@ -36,7 +36,9 @@ class Listing {
     const pieces = cuts.slice(1).map((to, n) => {
       const text = new TextDecoder().decode(this.bytes.subarray(cuts[n], to));
       const roles = marks.filter(({ span }) => span[1] <= cuts[n] && to <= span[2]);
-      return roles.length ? html("mark", { class: roles.map((it) => it.role).join(" ") }, text) : text;
+      return roles.length
+        ? html("mark", { class: roles.map((it) => it.role).join(" ") }, text)
+        : text;
     });
     return html("span", { class: "line", "data-line": line + 1 }, ...pieces, "\n");
   }
@@ -86,9 +88,9 @@ class Sources {
     $("#library").hidden = !files.some((file) => file.library);
   }
 
-  /** @param {Span | null} span */
+  /** @param {Span | null | undefined} span */
   isOwn(span) {
-    return span !== null && !this.files[span[0]].library;
+    return !!span && !this.files[span[0]].library;
   }
 
   /** @param {Mark[]} marks The most important comes first. */

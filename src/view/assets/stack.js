@@ -18,7 +18,7 @@ function continuation({ kind, saved, text, function: owner }) {
   if (kind === "end") return [html("h3", {}, "end of the program")];
   if (kind === "apply") return [html("h3", {}, "application"), html("p", {}, "to ", ...bindings)];
   return [
-    html("h3", {}, "case continuation ", html("small", {}, `in ${owner}`)),
+    html("h3", {}, "case continuation ", html("small", {}, `in\u00a0${owner}`)),
     html("code", { title: text ?? "" }, text ?? ""),
     ...(saved.length ? [html("p", {}, "saves ", ...bindings)] : []),
   ];
@@ -30,7 +30,11 @@ function showStack(frames, step, before, heap) {
   const items = stack.flatMap((frame, n) => {
     const isPushed = n === 0 && step.depth > before.depth;
     const hasChanged = n === 0 && step.depth >= before.depth && step.frame !== before.frame;
-    const item = html("li", { class: `${frame.kind} ${isPushed ? "new" : ""}` }, ...continuation(frame));
+    const item = html(
+      "li",
+      { class: `${frame.kind} ${isPushed ? "new" : ""}` },
+      ...continuation(frame),
+    );
     if (frame.update === null) return [item];
     const thunk = heap.shown.get(frame.update)?.version.title;
     const update = html(

@@ -20,7 +20,10 @@ function drawChart(steps) {
   $("#chart").setAttribute("viewBox", `0 0 ${Math.max(1, count - 1)} 100`);
   $("#chart").append(
     svg("path", { class: "collections", d: bands.join("") }),
-    svg("polygon", { class: "used", points: `0 100 ${curve((step) => step.nodes)} ${count - 1} 100` }),
+    svg("polygon", {
+      class: "used",
+      points: `0 100 ${curve((step) => step.nodes)} ${count - 1} 100`,
+    }),
     svg("polyline", { class: "depth", points: curve((step) => step.depth) }),
   );
 }

@@ -42,10 +42,11 @@ interface Step {
 
 interface Frame {
   kind: "case" | "apply" | "end";
-  function: string | null;
-  span: Span | null;
-  text: string | null;
   saved: Binding[];
+  /** Only a case has these three. */
+  function?: string;
+  span?: Span;
+  text?: string;
   update: number | null;
   below: number | null;
 }
