@@ -44,11 +44,16 @@ impl Step<'_> {
             }
             Event::Allocated(node) => format!("allocates {}", words.node(node)),
             Event::Pushed(frame) => format!("pushes {}", words.continuation(frame)),
-            Event::Jumped => {
-                let callee = words.begun(self.machine.template).map(|it| words.name(&it.1));
-                let args = words.listed(" with ", &words.variables(self.machine));
-                format!("calls ‘{}’{args}", callee.unwrap_or_default())
-            }
+            Event::Jumped => match words.begun(self.machine.template) {
+                Some((Beginning::Thunk, name)) => {
+                    format!("needs ‘{}’ at once, so evaluates it without a thunk", words.name(name))
+                }
+                callee => {
+                    let callee = callee.map(|(_, name)| words.name(name)).unwrap_or_default();
+                    let args = words.listed(" with ", &words.variables(self.machine));
+                    format!("calls ‘{callee}’{args}")
+                }
+            },
             Event::Demanded { by, subject, frame } => words.demand(*by, *subject, frame.as_ref()),
             Event::Applied { function, args, count } => {
                 let args: Vec<_> = args[..*count].iter().map(|&arg| words.value(arg)).collect();
@@ -123,9 +128,7 @@ impl Words<'_> {
         match event {
             Event::Tested { op, .. } => *op == Op::Evaluated,
             Event::Allocated(node) => self.is_scenery(node),
-            Event::Jumped => {
-                !matches!(self.begun(machine.template), Some((Beginning::Function, _)))
-            }
+            Event::Jumped => self.begun(machine.template).is_none(),
             Event::Demanded { subject: Seen(Value::Atom(atom), _), frame: Some(frame), .. } => {
                 frame.then.expect == Expect::Any && atom.fault().is_none()
             }
@@ -226,8 +229,8 @@ impl Words<'_> {
             _ => ">=",
         };
         let place = self.image.notes()[code as usize].alus[unit].as_ref();
-        let written = place.map(|it| format!("tests ‘{}’, ", self.quote(it))).unwrap_or_default();
-        format!("{written}finds that {left} {relation} {right}")
+        let written = place.map(|it| format!("at ‘{}’ ", self.quote(it))).unwrap_or_default();
+        format!("finds {written}that {left} {relation} {right}")
     }
 
     fn operation(&self, op: Op, operands: [Value; 2], result: Value) -> String {

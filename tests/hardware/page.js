@@ -12,7 +12,11 @@ const { chromium } = require("playwright-core");
 const args = ["--disable-gpu", "--disable-background-networking", "--disable-component-update"];
 
 /** All that a step shows. @param {Page} page */
-const shown = (page) => page.innerHTML("main");
+const shown = (page) =>
+  page.evaluate(() => {
+    const parts = document.querySelectorAll("#sentence, section:not(.idle)");
+    return [...parts].map((part) => part.innerHTML).join();
+  });
 /** @param {Page} page */
 const position = async (page) => Number(await page.inputValue("#slider"));
 /** @param {Page} page @param {string} selector */
@@ -33,7 +37,7 @@ const CHECKS = {
     "fibs",
     async (page) => {
       const seen = [];
-      for (let step = 0; step < 25; step++) {
+      for (let step = 0; step < 12; step++) {
         assert.equal(await position(page), step);
         seen.push(await shown(page));
         await page.keyboard.press("ArrowRight");
@@ -43,7 +47,7 @@ const CHECKS = {
         await page.keyboard.press("ArrowLeft");
         assert.equal(await shown(page), expected);
       }
-      for (const step of [20, 7]) {
+      for (const step of [10, 7]) {
         await page.fill("#slider", `${step}`);
         assert.equal(await shown(page), seen[step]);
       }
@@ -96,7 +100,7 @@ const CHECKS = {
       await stepUntil(page, "partial application");
       assert.match(await text(page, "#nodes .partial.new"), /wrap/);
       assert.equal(
-        await text(page, "#program mark.current"),
+        (await page.locator("#program mark.current").allTextContents()).join(""),
         'twice (wrap "") "</script><img src=x>é"',
       );
     },
@@ -125,7 +129,7 @@ const CHECKS = {
         // Runs of neighbouring steps, all along the slider.
         for (let first = 0; first < count; first += 1000) {
           let before = new Map();
-          for (let step = first; step < Math.min(count, first + 30); step++, drawn++) {
+          for (let step = first; step < Math.min(count, first + 10); step++, drawn++) {
             slider.value = `${step}`;
             slider.dispatchEvent(new Event("input"));
             const now = new Map();

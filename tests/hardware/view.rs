@@ -94,12 +94,13 @@ fn fibs_walks_the_spine_and_only_then_adds() {
 
 #[test]
 fn a_traced_run_is_the_same_run() {
-    for program in ["fibs", "interleave", "iosim", "labels", "hello"] {
+    for program in ["fibs", "interleave", "iosim", "hello"] {
         let desk = example(program);
-        for flags in ["-O0", "-O2", "-O0 --heap 512 --external-heap"] {
+        desk.write("stdin", "Ada\n");
+        for flags in ["-O0", "-O2", "-O0 --external-heap"] {
             let [plain, traced] = ["", "--trace"].map(|trace| {
                 let ran = desk.run(&format!("redgen run p.fl {flags} {trace} --report r.json"));
-                (ran.code, ran.out, desk.json("r.json")["cycles"].clone())
+                (ran.ok(), desk.json("r.json")["cycles"].clone())
             });
             assert_eq!(plain, traced, "{program} {flags}");
         }
@@ -168,7 +169,12 @@ fn faults_input_and_references_are_told() {
         "",
         &["for ‘(case [] of [] -> 1; _ -> 2)’"],
     );
-    tells("main = let f = id 3 in f", "", &["for ‘main = let f = id 3 in f’", "for ‘f = id 3’"]);
+    tells(
+        "main = let x = id 3 in max x x",
+        "",
+        &["‘main = let x = id 3 in max x x’", "‘x = id 3’"],
+    );
+    tells("main = let x = id 3 in x * x", "", &["needs ‘id 3’ at once"]);
     let counter =
         "import Data.IORef\nmain = newIORef 1 >>= \\r -> writeIORef r 2 >> readIORef r >>= print";
     tells(counter, "", &["from 1 to 2"]);

@@ -155,7 +155,7 @@ class Heap {
     const width = extent(0) * PITCH.across + NODE.width + 2 * MARGIN;
     const height = extent(1) * PITCH.down + NODE.height + 2 * MARGIN;
     $("#graph").setAttribute("viewBox", `${-MARGIN} ${-MARGIN} ${width} ${height}`);
-    $("#graph").style.maxHeight = `${1.25 * height}px`;
+    $("#graph").style.setProperty("--height", `${1.2 * height}px`);
     const kinds = /** @type {Kind[]} */ (Object.keys(KINDS));
     const used = new Set(stays.flatMap((stay) => stay.versions.map((version) => version.kind)));
     const key = (/** @type {Kind} */ kind) => {

@@ -32,7 +32,10 @@ function showSources(pointed) {
   const mark = (/** @type {string} */ role, /** @type {Span | null | undefined} */ span) =>
     span ? [{ span, role }] : [];
   const evaluating = (/** @type {Frame} */ frame) => heap.shown.get(frame.update ?? "")?.stay.span;
-  const callers = framesOf(allFrames, step).flatMap((frame) => [evaluating(frame), frame.span]);
+  // A step that returns has popped the frame that it worked for.
+  const before = steps[current - 1] ?? step;
+  const stack = framesOf(allFrames, before.depth > step.depth ? before : step);
+  const callers = stack.flatMap((frame) => [evaluating(frame), frame.span]);
   const waiting = callers.find((span) => sources.isOwn(span)) ?? lastOwn[current];
   sources.show([
     ...mark("pointed", pointed),
@@ -115,6 +118,7 @@ const CONTROLS = {
   ],
   printing: ["o", (direction) => skip(direction, prints)],
   collection: ["c", (direction) => skip(direction, isCollector)],
+  zoom: ["z", () => $("#canvas").classList.toggle("zoomed")],
   theme: ["t", switchTheme],
 };
 

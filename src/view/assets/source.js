@@ -47,12 +47,15 @@ class Listing {
 class SourcePane {
   /** @param {string} selector @param {Run["files"]} files */
   constructor(selector, files) {
-    this.heading = $(`${selector} h2`);
+    this.heading = $(`${selector} h2 small`);
     this.text = $(`${selector} pre`);
     this.files = files;
     /** @type {Listing[]} */
     this.listings = [];
-    this.focus = 0;
+    /** The file and the first line that are in the pane. */
+    this.page = [-1, 0];
+    /** The lines that have marks. @type {number[]} */
+    this.marked = [];
   }
 
   /** Scrolls to the first mark, if it is out of sight. @param {number} file @param {Mark[]} all */
@@ -61,16 +64,31 @@ class SourcePane {
     this.listings[file] ??= new Listing(text);
     const listing = this.listings[file];
     const marks = all.filter(({ span }) => span[0] === file);
-    this.focus = listing.lineOf(marks[0]?.span[1] ?? listing.starts[this.focus] ?? 0);
-    const page = Math.floor(this.focus / PAGE_LINES);
+    const focus = listing.lineOf(marks[0]?.span[1] ?? 0);
+    const count = listing.starts.length - 1;
+    const page = count > 3 * PAGE_LINES ? Math.floor(focus / PAGE_LINES) : 0;
     const first = Math.max(0, (page - 1) * PAGE_LINES);
-    const last = Math.min(listing.starts.length - 1, (page + 2) * PAGE_LINES);
-    const lines = Array.from({ length: last - first }, (_, n) => listing.line(first + n, marks));
-    const part = lines.length < listing.starts.length - 1 ? `, lines ${first + 1}–${last}` : "";
-    this.heading.replaceChildren(this.heading.firstChild ?? "", html("small", {}, name + part));
-    this.text.replaceChildren(...lines);
+    const lines = Array.from(
+      { length: Math.min(count - first, 3 * PAGE_LINES) },
+      (_, n) => first + n,
+    );
+    if (`${this.page}` !== `${[file, first]}`) {
+      const part = lines.length < count ? `, lines ${first + 1}–${first + lines.length}` : "";
+      this.heading.textContent = name + part;
+      this.text.replaceChildren(...lines.map((line) => listing.line(line, [])));
+      [this.page, this.marked] = [[file, first], []];
+    }
+    const marked = lines.filter((line) =>
+      marks.some(
+        ({ span }) => span[1] < listing.starts[line + 1] && listing.starts[line] < span[2],
+      ),
+    );
+    for (const line of new Set([...this.marked, ...marked])) {
+      this.text.children[line - first].replaceWith(listing.line(line, marks));
+    }
+    this.marked = marked;
     if (!marks.length) return;
-    const top = /** @type {HTMLElement} */ (lines[this.focus - first]).offsetTop;
+    const top = /** @type {HTMLElement} */ (this.text.children[focus - first]).offsetTop;
     const { scrollTop, clientHeight } = this.text;
     if (top < scrollTop || top + 40 > scrollTop + clientHeight) {
       this.text.scrollTop = top - clientHeight / 3;
