@@ -229,6 +229,8 @@ impl Words<'_> {
             _ => ">=",
         };
         let place = self.image.notes()[code as usize].alus[unit].as_ref();
+        // The tables that the compiler writes have no text.
+        let place = place.filter(|place| !place.bytes.is_empty());
         let written = place.map(|it| format!("at ‘{}’ ", self.quote(it))).unwrap_or_default();
         format!("finds {written}that {left} {relation} {right}")
     }

@@ -104,10 +104,19 @@ impl<'a> Words<'a> {
         tag.checked_sub(self.image.config().function_tag())
     }
 
+    /// How many arguments a function has been given, and its name. Where a program applies no unknown
+    /// function, there are no entries to tell that.
+    fn closure(&self, tag: Tag) -> Option<(usize, &'a Name)> {
+        match self.begun(self.entries(tag)?)? {
+            (Beginning::Closure(given), name) => Some((*given, name)),
+            _ => None,
+        }
+    }
+
     /// A constructor or a function.
     pub(super) fn tag(&self, tag: Tag) -> String {
-        if let Some((_, name)) = self.entries(tag).and_then(|code| self.begun(code)) {
-            return self.name(name);
+        if self.entries(tag).is_some() {
+            return self.closure(tag).map_or("a function".into(), |(_, name)| self.name(name));
         }
         match (Con(tag), self.image.constructors().get(&tag)) {
             (Con::NIL, _) => "[]".into(),
@@ -134,11 +143,11 @@ impl<'a> Words<'a> {
             Header::Thunk(_) | Header::Select(..) => NodeKind::Thunk,
             Header::Hole(_) => NodeKind::Evaluating,
             Header::Value => NodeKind::Evaluated,
-            Header::Data(tag) => match self.entries(tag).and_then(|code| self.begun(code)) {
-                Some((Beginning::Closure(0), _)) => NodeKind::Function,
-                Some(_) => NodeKind::Partial,
-                None if Con(tag) == Con::LINK => NodeKind::Link,
-                None => NodeKind::Constructor,
+            Header::Data(tag) => match self.closure(tag) {
+                Some((1.., _)) => NodeKind::Partial,
+                _ if self.entries(tag).is_some() => NodeKind::Function,
+                _ if Con(tag) == Con::LINK => NodeKind::Link,
+                _ => NodeKind::Constructor,
             },
         }
     }
@@ -186,7 +195,8 @@ impl<'a> Words<'a> {
                 );
             }
             Header::Data(tag) => match self.entries(tag) {
-                Some(code) => code,
+                Some(code) if self.closure(tag).is_some() => code,
+                Some(_) => return Vec::new(),
                 None => return unnamed(self.image.arities.get(&tag).copied().unwrap_or(FIELDS)),
             },
         };

@@ -175,6 +175,7 @@ fn faults_input_and_references_are_told() {
         &["‘main = let x = id 3 in max x x’", "‘x = id 3’"],
     );
     tells("main = let x = id 3 in x * x", "", &["needs ‘id 3’ at once"]);
+    tells("first a _ = a\nmain = first 1 id `seq` id `seq` length [id]", "", &["a function"]);
     let counter =
         "import Data.IORef\nmain = newIORef 1 >>= \\r -> writeIORef r 2 >> readIORef r >>= print";
     tells(counter, "", &["from 1 to 2"]);
