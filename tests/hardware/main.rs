@@ -5,6 +5,7 @@ mod build;
 mod commands;
 mod cosim;
 mod designs;
+mod external;
 mod loader;
 mod manual;
 mod processes;
