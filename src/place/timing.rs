@@ -55,7 +55,9 @@ fn through(cell: &Cell, input: &str, output: &str) -> Option<f32> {
         (Kind::Lut, "A" | "B" | "C" | "D", "FCO") => Some(0.45),
         (Kind::Lut, "A" | "B" | "C" | "D", "OFX") if !second_mux() => Some(0.4),
         (Kind::Lut, "FCI", "F") => Some(0.44),
-        (Kind::Lut, "FCI", "FCO") => Some(0.036),
+        // This is a slice's delay. Once nextpnr has read a placement back, it no longer knows which
+        // half of a slice a LUT is, and counts the whole for each.
+        (Kind::Lut, "FCI", "FCO") => Some(0.071),
         (Kind::Lut, "F1", "OFX") => Some(0.17),
         (Kind::Lut, "M" | "FXA" | "FXB", "OFX") => Some(0.25),
         _ => None,
