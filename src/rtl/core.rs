@@ -44,7 +44,7 @@ const MODULES: [&str; 25] = [
 ];
 
 /// What an external heap adds.
-const EXTERNAL: [&str; 2] = ["pager", "held_reply"];
+const EXTERNAL: [&str; 4] = ["pager", "freeze", "miss", "held_reply"];
 
 /// The name and text of each file.
 pub fn files(config: &Config) -> Result<Vec<(String, String)>, RenderError> {
