@@ -15,6 +15,8 @@ const HOT: f32 = 14.0;
 const COLD: f32 = 0.6;
 /// What a wire would weigh if every long path ran through it.
 const URGENCY: f32 = 4000.0;
+/// What timing may add to a weight at first. Heavy wires would freeze their cells where they start.
+const FIRST_CAP: f32 = 4.0;
 /// Weights follow the timing slowly, or paths would only take turns at being the longest.
 const LEARNING: f32 = 0.005;
 /// A tile's input pins beyond this many cost their square, times `CROWDING`.
@@ -48,7 +50,7 @@ pub(super) fn anneal(netlist: &Netlist, seed: u64) -> Result<Vec<Spot>, PlaceErr
             .iter_mut()
             .zip(latest)
             .for_each(|(share, latest)| *share += LEARNING * (latest - *share));
-        annealer.weigh(&timing, &shares);
+        annealer.weigh(&timing, &shares, FIRST_CAP * (URGENCY / FIRST_CAP).powf(progress));
         for _ in 0..TRIES * netlist.groups.len() {
             annealer.try_group(temperature);
         }
@@ -81,11 +83,11 @@ impl<'a> Annealer<'a> {
         Ok(Annealer { netlist, fabric, spots, group_of, ties, random, moves: Vec::new() })
     }
 
-    fn weigh(&mut self, timing: &Timing, shares: &[f32]) {
+    fn weigh(&mut self, timing: &Timing, shares: &[f32], cap: f32) {
         self.ties.iter_mut().for_each(Vec::clear);
         for (wire, share) in timing.wires.iter().zip(shares) {
             // The branches of a net share most of their way.
-            let weight = (wire.fanout as f32).sqrt().recip() + URGENCY * share;
+            let weight = (wire.fanout as f32).sqrt().recip() + cap.min(URGENCY * share);
             self.ties[wire.from].push((wire.to as u32, weight));
             self.ties[wire.to].push((wire.from as u32, weight));
         }

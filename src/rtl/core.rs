@@ -15,7 +15,7 @@ use crate::machine::{
 };
 
 /// Each module comes before those that it instantiates.
-const MODULES: [&str; 25] = [
+const MODULES: [&str; 26] = [
     "core",
     "reducer",
     "code",
@@ -23,6 +23,7 @@ const MODULES: [&str; 25] = [
     "datapath",
     "crossbar",
     "alu",
+    "compare",
     "slow",
     "divider",
     "transfer",
