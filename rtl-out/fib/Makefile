@@ -13,6 +13,7 @@ COMPONENT = \
 	redgen_datapath.v \
 	redgen_crossbar.v \
 	redgen_alu.v \
+	redgen_compare.v \
 	redgen_slow.v \
 	redgen_divider.v \
 	redgen_transfer.v \

@@ -57,11 +57,6 @@ module redgen_alu #(
   wire [2:0] right_kind = right_i[PAYLOAD+:3];
   wire [INT:0] left = {left_i[INT-1], left_i[INT-1:0]};
   wire [INT:0] right = {right_i[INT-1], right_i[INT-1:0]};
-  wire [INT:0] difference = left - right;
-  // Written so that synthesis does not take equality from the slower carry chain.
-  wire [PAYLOAD-1:0] unlike = left_i[PAYLOAD-1:0] ^ right_i[PAYLOAD-1:0];
-  wire same_tag = ~|unlike[TAG-1:0];
-  wire same = ~|unlike;
 
   reg ready;
   always @* begin
@@ -72,21 +67,21 @@ module redgen_alu #(
     endcase
   end
 
-  wire orders = op_i == OP_LT || op_i == OP_GE;
-  wire equates = op_i == OP_EQ || op_i == OP_NE;
-  wire matches_tag = op_i == OP_IS || op_i == OP_IS_NOT;
   wire negates = op_i == OP_NE || op_i == OP_GE || op_i == OP_IS_NOT;
 
-  redgen_mux u_outcome (
-      .select_i({orders || equates, orders || matches_tag}),
-      .words_i ({difference[INT], same, same_tag, 1'b1}),
-      .word_o  (outcome_o)
+  redgen_compare u_compare (
+      .left_i       (left_i[PAYLOAD-1:0]),
+      .right_i      (right_i[PAYLOAD-1:0]),
+      .orders_i     (op_i == OP_LT || op_i == OP_GE),
+      .equates_i    (op_i == OP_EQ || op_i == OP_NE),
+      .matches_tag_i(op_i == OP_IS || op_i == OP_IS_NOT),
+      .outcome_o    (outcome_o)
   );
 
   wire demanded = !SPECULATION || mode_i == STRICT || mode_i == TEST;
   wire speculative = SPECULATION && mode_i == SPECULATE;
   wire arithmetic = op_i == OP_ADD || op_i == OP_SUB;
-  wire [INT:0] exact = op_i == OP_ADD ? left + right : difference;
+  wire [INT:0] exact = op_i == OP_ADD ? left + right : left - right;
   wire holds = outcome_o != negates;
 
   assign unready_o    = demanded && !ready;

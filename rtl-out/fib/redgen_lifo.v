@@ -51,6 +51,7 @@ module redgen_lifo #(
       .DEPTH       (DEPTH),
       .INDEX       (INDEX),
       .SHOWS_WRITES(1),
+      .HAS_B       (0),
       .CACHE       (CACHE),
       .LINES       (LINES),
       .BASE        (BASE),

@@ -33,25 +33,25 @@ module redgen_phases #(
     enough = (&banks[1:0] && |banks[3:2]) || (|banks[1:0] && &banks[3:2]);
   endfunction
 
-  // An external heap starts as small as its cache, and goes up a level when a sweep frees too little.
-  reg [LEVEL-1:0] level_q;
-  reg [ROW:0] trigger, growth, reserve;
-
-  always @* begin
-    case (level_q)
-      default: {rows_o, trigger, growth, reserve} = {12'd2048, 12'd1024, 12'd0, 12'd64};
+  // An external heap starts as small as its cache, and goes up a level when a sweep frees too
+  // little. Each level has its rows, and thresholds for a bank's stock.
+  function [4*(ROW+1)-1:0] size(input [LEVEL-1:0] level);
+    case (level)
+      default: size = {12'd2048, 12'd1024, 12'd0, 12'd64};
     endcase
-  end
+  endfunction
 
+  reg [LEVEL-1:0] level_q;
+  reg [ROW:0] trigger_q, growth_q, reserve_q;
   wire [3:0] low, cramped, ample;
 
   genvar n;
   generate
     for (n = 0; n < 4; n = n + 1) begin : g_bank
       wire [ROW:0] stock = stocks_i[n*(ROW+1)+:ROW+1];
-      assign low[n] = stock < trigger;
-      assign cramped[n] = stock < growth;
-      assign ample[n] = stock >= reserve;
+      assign low[n] = stock < trigger_q;
+      assign cramped[n] = stock < growth_q;
+      assign ample[n] = stock >= reserve_q;
       assign stocked_o[n] = stock >= STOCKED;
     end
   endgenerate
@@ -73,6 +73,7 @@ module redgen_phases #(
     beat_q <= beat_q + 1'b1;
     starved_q <= scarce ? starved_q + {1'b0, ends} : 2'd0;
     if (grows) level_q <= level_q + 1'b1;
+    if (grows) {rows_o, trigger_q, growth_q, reserve_q} <= size(level_q + 1'b1);
     if (grows || ends) fresh_o <= grows;
     case (phase_o)
       IDLE: if (low != 4'b0000) phase_o <= DRAIN;
@@ -84,6 +85,7 @@ module redgen_phases #(
       beat_q <= {PACE{1'b0}};
       starved_q <= 2'd0;
       level_q <= {LEVEL{1'b0}};
+      {rows_o, trigger_q, growth_q, reserve_q} <= size({LEVEL{1'b0}});
       fresh_o <= 1'b1;
       phase_o <= SWEEP;
     end

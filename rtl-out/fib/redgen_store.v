@@ -10,6 +10,7 @@ module redgen_store #(
     parameter INDEX        = 2,
     // Port A shows what it has written. If not, its output means nothing after a write.
     parameter SHOWS_WRITES = 0,
+    parameter HAS_B        = 1,
     // For an external heap: the cache's number and size, and the first word of this kind of store.
     parameter CACHE        = 0,
     parameter LINES        = 2,
@@ -33,7 +34,7 @@ module redgen_store #(
 );
   localparam REST = WIDTH - ATOMS * 35;
   // All of it is on the chip, so it has nothing to do with a pager.
-  wire unused = &{rst_i, order_i, a_read_i, b_wanted_i, SHOWS_WRITES + CACHE + LINES + BASE + COPY == 0};
+  wire unused = &{rst_i, order_i, a_read_i, b_wanted_i, SHOWS_WRITES + HAS_B + CACHE + LINES + BASE + COPY == 0};
   assign answer_o = {ANSWER{1'b0}};
 
   redgen_sliced_ram #(

@@ -77,7 +77,7 @@ fn a_program_that_fits_the_caches_pays_only_for_clearing_them() {
 
 #[test]
 fn the_heap_grows_and_devices_answer_under_any_latency() {
-    let flags = "--external-heap --heap 20000 --stack 1000 --stalls --reset-after 9000";
+    let flags = "--external-heap --heap 50000 --stack 1000 --stalls --reset-after 9000";
     assert_eq!(large("sort", 2000).run(&format!("redgen cosim p.fl {flags}")).ok(), checksum(2000));
     let desk = Desk::new(&SHOUT.replace("(map toUpper)", "(reverse . map toUpper . reverse)"));
     desk.write("stdin", "again ".repeat(2000));
