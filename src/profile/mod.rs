@@ -29,6 +29,8 @@ pub enum Activity {
     #[strum(to_string = "slow operation or device")]
     Wait,
     Collector,
+    #[strum(to_string = "external heap")]
+    Memory,
     /// Any other stall, and halting.
     Other,
 }
@@ -82,7 +84,9 @@ impl Profile {
         let stats = simulator.stats();
         let stalled = stats.cycles.saturating_sub(profile.total.cycles + stats.gc_cycles);
         profile.charge(None, Activity::Collector, stats.gc_cycles);
-        profile.charge(None, Activity::Other, stalled);
+        let frozen = stalled.min(stats.memory_cycles);
+        profile.charge(None, Activity::Memory, frozen);
+        profile.charge(None, Activity::Other, stalled - frozen);
         profile.total.cycles = stats.cycles;
         profile
     }

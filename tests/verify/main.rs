@@ -19,6 +19,9 @@ use redgen::devices::Bench;
 use redgen::machine::{Config, External, Image, Overflow};
 use redgen::sim::{Outcome, Stats};
 
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
 /// The named configurations.
 fn core(name: &str) -> Config {
     use Overflow::{Trap, Wrap};
