@@ -3,13 +3,13 @@
 //! In place of a code address a draft has a label, and in place of a table's address the point
 //! whose step it serves. A point's number is also the label of the template that starts there.
 
-use super::flow::At;
-use super::glossary::Scope;
+use super::flow::{At, Var};
 use super::odds::Event;
-use super::trace::Start;
+use super::tables::Start;
 use crate::ir::Site;
 use crate::machine::{
-    ALUS, Alu, Atom, Code, Config, Continuation, Header, Kind, Mode, Op, Tag, Template, Transfer,
+    ALLOCS, ALUS, Alu, Atom, Code, Config, Continuation, Header, Kind, Mode, Op, Source, Tag,
+    Template, Transfer,
 };
 
 /// Set in a tag that stands for the table of a function's entries.
@@ -32,6 +32,14 @@ pub struct Draft {
     pub start: Option<Start>,
     pub events: Vec<Event>,
     pub scope: Scope,
+}
+
+/// The variables of one draft.
+#[derive(Clone, Debug, Default)]
+pub struct Scope {
+    pub live: Vec<(Source, Var)>,
+    pub saved: Vec<(Source, Var)>,
+    pub nodes: [Option<Var>; ALLOCS],
 }
 
 /// What a draft can refer to.

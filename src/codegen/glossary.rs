@@ -7,22 +7,14 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::draft::Draft;
 use super::flow::{At, BlockId, Flow, Role, Step, Var};
 use super::odds::Event;
-use super::trace::Start;
+use super::tables::Start;
 use crate::ir::{Program, Site};
-use crate::machine::{ALLOCS, Beginning, Case, Name, Names, Source};
+use crate::machine::{Beginning, Case, Name, Names, Source};
 
 /// What lowering calls a variable that is only matched against patterns.
 const MATCHED: &str = "arg";
 /// A table may have thousands of alternatives, each with a note.
 const MOST_ALTERNATIVES: usize = 8;
-
-/// The variables of one draft.
-#[derive(Clone, Debug, Default)]
-pub struct Scope {
-    pub live: Vec<(Source, Var)>,
-    pub saved: Vec<(Source, Var)>,
-    pub nodes: [Option<Var>; ALLOCS],
-}
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Term {

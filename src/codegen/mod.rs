@@ -4,6 +4,7 @@
 //! pack into link nodes. `select` then has `trace` fill one template after another, betting on
 //! the `odds`, and `link` lays them out.
 
+mod budget;
 mod draft;
 mod facts;
 mod flatten;
@@ -21,42 +22,12 @@ mod tree;
 
 use crate::ir::Program;
 use crate::machine::{Config, Image};
+pub use budget::Budget;
 use draft::Draft;
 use glossary::Glossary;
 use odds::Odds;
 use plan::Plan;
 use select::Drafts;
-use trace::Effort;
-
-/// How freely code memory may be spent to save cycles.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Budget {
-    /// The effort for code that the trial run reached, and for the rest.
-    busy: Effort,
-    idle: Effort,
-    /// The share of the trial run's cycles that inlining a call must save.
-    inline: f32,
-}
-
-impl Budget {
-    /// One template for each part of a function, to learn from.
-    pub const PLAIN: Budget = Budget::new(Effort::Plain, Effort::Plain, 1.0);
-    pub const SMALLEST: Budget = Budget::new(Effort::Compact, Effort::Compact, 1.0);
-    /// From the fastest code downward.
-    pub const LADDER: [Budget; 5] = [
-        Budget::new(Effort::Full, Effort::Full, 0.0003),
-        Budget::new(Effort::Full, Effort::Compact, 0.0003),
-        Budget::new(Effort::Full, Effort::Compact, 0.001),
-        Budget::new(Effort::Full, Effort::Compact, 0.004),
-        Budget::new(Effort::Full, Effort::Compact, 1.0),
-    ];
-    /// Leaves the machine to count how often an atom is a thunk.
-    const TRIAL: Budget = Budget::new(Effort::Wary, Effort::Wary, 1.0);
-
-    const fn new(busy: Effort, idle: Effort, inline: f32) -> Budget {
-        Budget { busy, idle, inline }
-    }
-}
 
 /// A program with more steps than this is far too large for any board, and trials would double the
 /// time that it takes to compile.

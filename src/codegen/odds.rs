@@ -5,7 +5,7 @@ use rustc_hash::FxHashMap;
 use super::facts::Fact;
 use super::flow::{At, Step};
 use super::plan::Plan;
-use super::trace::Start;
+use super::tables::Start;
 use crate::machine::Op;
 
 /// How many observations are needed to outweigh a more general estimate.

@@ -4,13 +4,13 @@ use std::collections::{BTreeMap, BinaryHeap};
 
 use rustc_hash::FxHashMap;
 
-use super::Budget;
+use super::budget::{Budget, Effort};
 use super::draft::{Draft, Ref};
 use super::flow::{At, Flow, Role, Step};
 use super::odds::Odds;
 use super::plan::Plan;
-use super::tables::{self, Context};
-use super::trace::{Effort, Filled, Given, Start, Tracer};
+use super::tables::{self, Context, Start};
+use super::trace::{Filled, Given, Tracer};
 use crate::ir::{self, Con, Program, Site};
 use crate::machine::{Config, Continuation, Expect, FaultKind, Source, Template, Transfer, VALUE};
 

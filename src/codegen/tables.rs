@@ -6,6 +6,17 @@ use super::plan::Plan;
 use crate::ir::{Con, Constructors};
 use crate::machine::{Continuation, Expect};
 
+/// Where a template starts, which says where it finds its variables.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum Start {
+    /// At this point, with its live variables in their slots.
+    At(At),
+    /// On one way out of a step that waits for a value, fills a node or applies a function.
+    Way(At, usize),
+    /// With the value of a step whose alternatives are yet to be tested.
+    Tests(At),
+}
+
 /// Steps that wait for a value, each inside a call that the one before it made.
 ///
 /// Where it pays, they share one frame and get a table of their own. That inlines the calls, loops

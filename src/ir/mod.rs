@@ -4,6 +4,7 @@
 //! bindings are lazy and shared. Only [`Kind::Case`], [`Kind::Prim`] and the head of an
 //! application evaluate anything.
 
+pub(crate) mod build;
 mod constructors;
 mod prim;
 mod print;

@@ -25,7 +25,7 @@ pub enum Prim {
     Ge,
     /// The character with this code.
     Chr,
-    /// A constructor's tag; -1 for an integer, -2 for a character, -3 for a function.
+    /// A constructor's tag, or a negative number for any other value.
     Tag,
     /// The value in one of the four slots of a constructor's node; 0 in an unused one. Past four
     /// fields, the last slot holds a `Con::LINK` with the rest, laid out in the same way.
@@ -47,6 +47,11 @@ pub enum Prim {
 }
 
 impl Prim {
+    /// What [`Prim::Tag`] gives for an integer, a character and a function.
+    pub const INTEGER_TAG: i64 = -1;
+    pub const CHARACTER_TAG: i64 = -2;
+    pub const FUNCTION_TAG: i64 = -3;
+
     pub fn arity(self) -> usize {
         match self {
             Prim::Chr | Prim::Tag | Prim::Slot(_) | Prim::Load | Prim::NewCell | Prim::ReadCell => {
@@ -58,6 +63,11 @@ impl Prim {
 
     pub fn is_comparison(self) -> bool {
         matches!(self, Prim::Eq | Prim::Ne | Prim::Lt | Prim::Le | Prim::Gt | Prim::Ge)
+    }
+
+    /// Whether it takes no cycle of its own, and can be speculated.
+    pub fn is_fast(self) -> bool {
+        matches!(self, Prim::Add | Prim::Sub) || self.is_comparison()
     }
 
     /// Whether the result is an integer or a character.

@@ -4,11 +4,11 @@ use petgraph::algo::tarjan_scc;
 use petgraph::graph::DiGraph;
 use rustc_hash::FxHashMap;
 
-use super::build::{case, fail, force, lambda, lets, var};
 use super::context::Lowering;
 use super::matching::Row;
 use super::patterns::{Pattern, Test};
 use crate::diagnostic::Problem;
+use crate::ir::build::{case, fail, force, lambda, lets, var};
 use crate::ir::{Alt, Con, Expr, Failure, Kind, Site, Var};
 use crate::source::Span;
 use crate::syntax::ast::{self, Binding, Bindings, Body, Clause, Name, PatternKind, Statement};
@@ -164,7 +164,7 @@ impl<'a> Lowering<'a> {
                 let body = lets(std::mem::take(bindings), body);
                 return first
                     .into_iter()
-                    .fold(body, |body, (binder, value)| force(value, binder, body));
+                    .fold(body, |body, (binder, value)| force(binder, value, body));
             }
             for &node in group.iter().rev().filter(|&&node| graph[node].strict) {
                 body = self.seq(var(graph[node].bindings[0].0, site), body);

@@ -1,74 +1,12 @@
-//! Builders of Core.
+//! The builders of Core that need fresh variables or the library.
 
 use super::context::Lowering;
-use crate::ir::{Alt, Case, Con, Expr, Failure, Kind, Prim, Site, Var};
-
-pub fn var(var: Var, site: Site) -> Expr {
-    Kind::Var(var).at(site)
-}
-
-pub fn int(value: i64, site: Site) -> Expr {
-    Kind::Int(value).at(site)
-}
-
-pub fn fail(failure: Failure, site: Site) -> Expr {
-    Kind::Fail(failure).at(site)
-}
-
-pub fn constant(con: Con, site: Site) -> Expr {
-    Kind::Con(con, Vec::new()).at(site)
-}
-
-pub fn cons(head: Expr, tail: Expr, site: Site) -> Expr {
-    Kind::Con(Con::CONS, vec![head, tail]).at(site)
-}
-
-pub fn binary(prim: Prim, left: Expr, right: Expr, site: Site) -> Expr {
-    Kind::Prim(prim, vec![left, right]).at(site)
-}
-
-pub fn apply(head: Expr, mut args: Vec<Expr>, site: Site) -> Expr {
-    match head.kind {
-        _ if args.is_empty() => head,
-        Kind::App(head, mut earlier) => {
-            earlier.append(&mut args);
-            Kind::App(head, earlier).at(site)
-        }
-        _ => Kind::App(Box::new(head), args).at(site),
-    }
-}
-
-pub fn lambda(params: Vec<Var>, body: Expr, site: Site) -> Expr {
-    if params.is_empty() { body } else { Kind::Lam(params, Box::new(body)).at(site) }
-}
-
-/// `body`, inside bindings of which each may use those before it.
-pub fn lets(bindings: Vec<(Var, Expr)>, body: Expr) -> Expr {
-    bindings.into_iter().rfold(body, |body, (var, bound)| {
-        let site = bound.site;
-        Kind::Let(var, Box::new(bound), Box::new(body)).at(site)
-    })
-}
-
-pub fn case(
-    scrutinee: Expr,
-    binder: Var,
-    alts: Vec<Alt>,
-    default: Option<Expr>,
-    site: Site,
-) -> Expr {
-    Kind::Case(Box::new(Case { scrutinee, binder, alts, default })).at(site)
-}
-
-/// Evaluates `value` as `binder`, and goes on with `body`.
-pub fn force(value: Expr, binder: Var, body: Expr) -> Expr {
-    let site = value.site;
-    case(value, binder, Vec::new(), Some(body), site)
-}
+use crate::ir::build::{apply, binary, case, fail, force, int, lambda, lets, var};
+use crate::ir::{Alt, Con, Expr, Failure, Kind, Prim, Site, Var};
 
 impl<'a> Lowering<'a> {
     pub fn seq(&mut self, first: Expr, then: Expr) -> Expr {
-        force(first, self.fresh("_"), then)
+        force(self.fresh("_"), first, then)
     }
 
     pub fn branch(&mut self, condition: Expr, yes: Expr, no: Expr, site: Site) -> Expr {

@@ -4,13 +4,13 @@ use std::sync::Arc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::build::fail;
 use super::datatypes::Datatypes;
 use super::definitions::Declared;
 use super::locals::Locals;
 use super::modules::Module;
 use super::names::{Meaning, Scope};
 use crate::diagnostic::{MAX_SHOWN, Problem};
+use crate::ir::build::fail;
 use crate::ir::{Con, Definition, Expr, Failure, Global, Place, Site, Var};
 use crate::machine::Config;
 use crate::prelude;

@@ -2,12 +2,12 @@
 
 use rustc_hash::FxHashMap;
 
-use super::build::{fail, var};
 use super::context::Lowering;
 use super::intrinsics::INTRINSICS;
 use super::modules::Module;
 use super::names::{Entity, Meaning, Scope};
 use super::tables::{TABLES, Table};
+use crate::ir::build::{fail, var};
 use crate::ir::{Con, Definition, Expr, Failure, Global, Kind};
 use crate::source::Span;
 use crate::syntax::ast::{Binding, Body, Clause, Name, Pattern};

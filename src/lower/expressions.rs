@@ -1,12 +1,12 @@
 //! Expressions to Core.
 
-use super::build::{apply, binary, fail, force, int, lambda, lets, var};
 use super::context::Lowering;
 use super::intrinsics::Intrinsic;
 use super::lists::MAX_LITERAL;
 use super::names::Meaning;
 use super::patterns::Pattern;
 use crate::diagnostic::{Problem, count};
+use crate::ir::build::{apply, binary, fail, force, int, lambda, lets, var};
 use crate::ir::{Con, Expr, Failure, Kind, Prim, Site};
 use crate::machine::Overflow;
 use crate::source::Span;
@@ -277,7 +277,7 @@ impl<'a> Lowering<'a> {
             }
         }
         let built = Kind::Con(con, fields).at(site);
-        strict.into_iter().rfold(built, |body, (binder, value)| force(value, binder, body))
+        strict.into_iter().rfold(built, |body, (binder, value)| force(binder, value, body))
     }
 
     /// The statements of a `do`, joined by `bind` alone, so that one operator makes a monad.

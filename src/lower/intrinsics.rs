@@ -1,7 +1,7 @@
 //! The functions that are expanded where they are used, so that a fault names their caller.
 
-use super::build::{apply, case, constant, fail, int};
 use super::context::Lowering;
+use crate::ir::build::{apply, case, constant, fail, int};
 use crate::ir::{Alt, Con, Expr, Failure, Kind, Prim, Site};
 use crate::machine::{CONSOLE_PORT, MESSAGE_PORT};
 
@@ -56,9 +56,9 @@ pub const INTRINSICS: &[(&str, Intrinsic)] = &[
     ("writeCell", Intrinsic::Prim(Prim::WriteCell)),
     ("consolePort", Intrinsic::Int(CONSOLE_PORT)),
     ("messagePort", Intrinsic::Int(MESSAGE_PORT)),
-    ("intTag", Intrinsic::Int(-1)),
-    ("charTag", Intrinsic::Int(-2)),
-    ("functionTag", Intrinsic::Int(-3)),
+    ("intTag", Intrinsic::Int(Prim::INTEGER_TAG)),
+    ("charTag", Intrinsic::Int(Prim::CHARACTER_TAG)),
+    ("functionTag", Intrinsic::Int(Prim::FUNCTION_TAG)),
     ("nilTag", Intrinsic::Int(Con::NIL.0 as i64)),
     ("consTag", Intrinsic::Int(Con::CONS.0 as i64)),
     ("$", Intrinsic::Apply),

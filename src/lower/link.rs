@@ -2,13 +2,13 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::build::{lambda, var};
 use super::context::Lowering;
 use super::definitions::{Declared, Form};
 use super::names::Meaning;
 use super::outcome::{self, Outcome};
 use super::tags::{Tags, Usage};
 use crate::diagnostic::Problem;
+use crate::ir::build::{lambda, var};
 use crate::ir::{Definition, Expr, Global, Kind, Program, Site};
 use crate::source::Span;
 

@@ -1,8 +1,8 @@
 //! List literals, ranges and comprehensions.
 
-use super::build::{apply, binary, case, cons, constant, force, int, lambda, lets, var};
 use super::context::Lowering;
 use crate::diagnostic::Problem;
+use crate::ir::build::{apply, binary, case, cons, constant, force, int, lambda, lets, var};
 use crate::ir::{Alt, Con, Expr, Kind, Prim, Site, Var};
 use crate::machine::{ALLOCS, Config};
 use crate::source::Span;
@@ -133,7 +133,7 @@ impl<'a> Lowering<'a> {
         let test = |prim, left| binary(prim, left, high.clone(), site);
         let visit_with = |number| apply(var(visit, site), vec![number], site);
         let following = binary(Prim::Add, var(drawn, site), int(1, site), site);
-        let following = force(following, next, visit_with(var(next, site)));
+        let following = force(next, following, visit_with(var(next, site)));
         let step = self.branch(test(Prim::Lt, var(drawn, site)), following, tail.clone(), site);
         let start =
             self.branch(test(Prim::Le, low.clone()), visit_with(low.clone()), tail.clone(), site);

@@ -8,10 +8,10 @@ use std::mem::{discriminant, replace};
 
 use rustc_hash::FxHashMap;
 
-use super::build::{binary, case, force, int, lets, var};
 use super::context::Lowering;
 use super::patterns::{Pattern, Test};
 use crate::diagnostic::{Problem, closest};
+use crate::ir::build::{binary, case, force, int, lets, var};
 use crate::ir::{Alt, Con, Expr, Join, Kind, Prim, Site, Var};
 use crate::source::Span;
 use crate::syntax::ast::Name;
@@ -97,7 +97,7 @@ impl<'a> Lowering<'a> {
                 (case.scrutinee, case.binder) = (value, named);
                 matched
             }
-            _ => force(value, named, matched),
+            _ => force(named, value, matched),
         }
     }
 

@@ -27,11 +27,10 @@ mod tags;
 use context::Lowering;
 use modules::Module;
 
-pub use crate::diagnostic::Diagnostics;
-use crate::diagnostic::Problem;
+use crate::diagnostic::{Diagnostics, Problem};
 use crate::ir::Program;
 use crate::machine::Config;
-pub use crate::source::Source;
+use crate::source::Source;
 
 /// Holds the recursion of a program at the limit of nesting. Only the pages used are touched.
 const STACK_BYTES: usize = 256 << 20;

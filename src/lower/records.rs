@@ -1,10 +1,10 @@
 //! Fields with names: selection, construction and update.
 
-use super::build::{case, fail, lambda, lets, var};
 use super::context::Lowering;
 use super::definitions::Form;
 use super::names::Meaning;
 use crate::diagnostic::Problem;
+use crate::ir::build::{case, fail, lambda, lets, var};
 use crate::ir::{Alt, Con, Expr, Failure, Site};
 use crate::syntax::ast::{self, Name};
 

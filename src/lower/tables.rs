@@ -1,10 +1,10 @@
 //! The functions through which the library's `compare`, `show` and `succ` learn about a program's
 //! constructors. They cover only those that the program can build.
 
-use super::build::{binary, case, constant, fail, force, int, lambda, var};
 use super::context::Lowering;
 use super::datatypes::Origin;
 use super::tags::{Tags, Usage, first_seen};
+use crate::ir::build::{binary, case, constant, fail, force, int, lambda, var};
 use crate::ir::{Alt, Con, Expr, Failure, Kind, Prim, Site, Var};
 use crate::machine::FIELDS;
 use crate::syntax::ast::{Type, is_operator};
@@ -123,8 +123,8 @@ impl Lowering<'_> {
         choices.dedup_by(|one, other| one.1 == other.1);
         let tag = self.fresh("tag");
         force(
-            Kind::Prim(Prim::Tag, vec![var(value, site)]).at(site),
             tag,
+            Kind::Prim(Prim::Tag, vec![var(value, site)]).at(site),
             self.search(tag, choices, site),
         )
     }

@@ -4,9 +4,9 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use petgraph::unionfind::UnionFind;
 
-use super::build::{binary, case, fail, force, int, var};
 use super::context::Lowering;
 use super::datatypes::{Datatypes, Origin};
+use crate::ir::build::{binary, case, fail, force, int, var};
 use crate::ir::{Alt, Case, Con, Constructor, Constructors, Expr, Failure, Kind, Prim, Site};
 use crate::source::Span;
 
@@ -142,7 +142,7 @@ impl Lowering<'_> {
             let taken = among(self, vec![alt]);
             body = self.branch(found, taken, body, site);
         }
-        force(mixed.scrutinee.take(), mixed.binder, body)
+        force(mixed.binder, mixed.scrutinee.take(), body)
     }
 }
 

@@ -15,7 +15,8 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::clones::Changes;
 use super::flow::{Class, Flow, Part};
-use super::terms::{call, force, var, vars};
+use super::terms::{call, vars};
+use crate::ir::build::{force, var};
 use crate::ir::{Alt, Case, Con, Expr, FamilyId, Global, Kind, Prim, Program, Site, Var};
 
 /// The most types within one that get code, and the most constructors of each.

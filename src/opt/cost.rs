@@ -2,7 +2,7 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::ir::{Definition, Expr, Kind, Prim, Program, Var, deep};
+use crate::ir::{Definition, Expr, Kind, Program, Var, deep};
 use crate::machine::{FIELDS, REGISTERS, SAVED};
 
 /// About how much [`weight`] goes into one template.
@@ -15,7 +15,7 @@ pub fn weight(expr: &Expr) -> usize {
         Kind::Var(_) | Kind::Global(_) | Kind::Int(_) | Kind::Char(_) | Kind::Fail(_) => 0,
         Kind::Con(_, fields) => fields.len().div_ceil(FIELDS) + all(fields),
         Kind::Prim(prim, operands) => {
-            (if is_fast(*prim) { 1 } else { 3 }) + operands.iter().map(weight).sum::<usize>()
+            (if prim.is_fast() { 1 } else { 3 }) + operands.iter().map(weight).sum::<usize>()
         }
         Kind::App(head, args) => 2 + weight(head) + all(args),
         Kind::Jump(_, args) => all(args),
@@ -38,11 +38,6 @@ fn lazy_weight(expr: &Expr) -> usize {
 
 pub fn program_weight(program: &Program) -> usize {
     program.reachable().into_iter().map(|global| 2 + weight(&program[global].body)).sum()
-}
-
-/// Whether the primitive takes no cycle of its own, and can be speculated.
-pub fn is_fast(prim: Prim) -> bool {
-    matches!(prim, Prim::Add | Prim::Sub) || prim.is_comparison()
 }
 
 /// By how many variables the definition overflows, at worst, the registers, a stack frame or a

@@ -9,7 +9,6 @@
 //! ```
 //! where the pair is now a value, and the sum has the shape that the code generator speculates.
 
-use super::cost::is_fast;
 use super::effects::Effects;
 use super::terms::bind_all;
 use crate::ir::{Expr, Kind, Program, Var};
@@ -60,7 +59,7 @@ fn as_sum(expr: &Expr, effects: &Effects) -> Option<Expr> {
         steps.push((case.binder, &case.scrutinee));
         rest = case.default.as_ref().filter(|_| is_step)?;
     }
-    let is_sum = |it: &Expr| matches!(it.kind, Kind::Prim(prim, _) if is_fast(prim));
+    let is_sum = |it: &Expr| matches!(it.kind, Kind::Prim(prim, _) if prim.is_fast());
     if steps.is_empty() || !is_sum(rest) {
         return None;
     }

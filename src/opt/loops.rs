@@ -17,7 +17,8 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::Optimiser;
 use super::calls::CallGraph;
 use super::cost::{spill, weight};
-use super::terms::{bind_all, call, var, vars};
+use super::terms::{bind_all, call, vars};
+use crate::ir::build::var;
 use crate::ir::{Case, Expr, Global, Join, Kind, Program, Site, Var};
 
 /// The heaviest function that is copied.

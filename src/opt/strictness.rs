@@ -14,7 +14,7 @@
 
 use super::calls::CallGraph;
 use super::demand::{Rewrite, Strictness};
-use super::terms::{force, var};
+use crate::ir::build::{force, var};
 use crate::ir::{Expr, Global, Kind, Program, Var};
 
 /// Gives the signatures.

@@ -2,17 +2,14 @@
 
 use rustc_hash::FxHashMap;
 
+use crate::ir::build::var;
 use crate::ir::{Case, Definition, Expr, Global, Kind, Program, Site, Var, deep};
-
-pub fn var(var: Var, site: Site) -> Expr {
-    Kind::Var(var).at(site)
-}
 
 pub fn vars(vars: &[Var], site: Site) -> Vec<Expr> {
     vars.iter().map(|&each| var(each, site)).collect()
 }
 
-/// `head args`, or just `head` if there are none.
+/// `head args`, or just `head` if there are none. An application in `head` keeps its own site.
 pub fn apply(head: Expr, args: Vec<Expr>, site: Site) -> Expr {
     if args.is_empty() { head } else { Kind::App(Box::new(head), args).at(site) }
 }
@@ -30,12 +27,6 @@ pub fn bind(var: Var, bound: Expr, body: Expr) -> Expr {
 pub fn bind_all(bindings: impl IntoIterator<Item = (Var, Expr)>, body: Expr) -> Expr {
     let bindings: Vec<_> = bindings.into_iter().collect();
     bindings.into_iter().rev().fold(body, |body, (var, bound)| bind(var, bound, body))
-}
-
-/// `let !binder = scrutinee in rest`
-pub fn force(binder: Var, scrutinee: Expr, rest: Expr) -> Expr {
-    let site = scrutinee.site;
-    Kind::Case(Box::new(Case { scrutinee, binder, alts: Vec::new(), default: Some(rest) })).at(site)
 }
 
 impl Expr {

@@ -70,6 +70,8 @@ impl Cursor<'_> {
                     self.span.line += 1;
                     (self.span.column, self.indent, self.starts_line) = (1, 1, true);
                 }
+                // A form feed starts a line for the layout rule, though not in an editor.
+                '\x0c' => (self.indent, self.starts_line) = (1, true),
                 '\t' => self.indent = self.indent.next_multiple_of(8) + 1,
                 _ => self.indent += 1,
             }
@@ -176,13 +178,13 @@ fn word(input: &str) -> Lexed<'_, Kind<'_>> {
 /// Digits, which underscores may group. Gives nothing if they overflow.
 fn digits<'a>(radix: u32) -> impl Parser<&'a str, Output = Option<i128>, Error = ()> {
     let group = move || take_while1(move |c: char| c.is_digit(radix));
-    recognize((group(), many0_count((char('_'), group()))))
+    recognize((group(), many0_count((take_while1(|c| c == '_'), group()))))
         .map(move |text: &str| i128::from_str_radix(&text.replace('_', ""), radix).ok())
 }
 
 fn number(input: &str) -> Lexed<'_, Kind<'_>> {
     let exponent = recognize((one_of("eE"), opt(one_of("+-")), digit1));
-    let float = (digit1, alt((recognize((char('.'), digit1)), exponent)));
+    let float = (digits(10), alt((recognize((char('.'), digit1)), exponent)));
     let based = |prefix, radix| preceded(tag_no_case(prefix), digits(radix));
     let integer = alt((based("0x", 16), based("0o", 8), based("0b", 2), digits(10)));
     alt((

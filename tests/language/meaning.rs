@@ -38,6 +38,16 @@ fn undeclared_constructors_are_ordered_as_they_first_appear() {
 }
 
 #[test]
+fn a_form_feed_starts_a_line() {
+    prints("x = 1\n\x0cmain = x + 1__0", "11");
+}
+
+#[test]
+fn a_fraction_is_not_taken_for_a_composition() {
+    assert!(refusal(&text("main = 1_000.5")).contains("floating-point"));
+}
+
+#[test]
 fn left_and_right_can_be_directions() {
     prints("turn Left = Right\nturn Right = Up\nmain = map turn [Left, Right]", "[Right,Up]");
 }

@@ -1,6 +1,6 @@
 //! Expressions whose values may never be needed: arguments, fields and bindings.
 
-use super::strict::operation;
+use super::primitives::operation;
 use super::{Binding, Builder};
 use crate::codegen::flow::{Arg, Head, Node, Role, Step, Var};
 use crate::ir::{self, Con, Expr, Kind, Prim, Site};
@@ -160,8 +160,7 @@ impl<'a> Builder<'a> {
 fn is_cheap(expr: &Expr, levels: usize) -> bool {
     match &expr.kind {
         Kind::Prim(prim, operands) if levels > 0 => {
-            (matches!(prim, Prim::Add | Prim::Sub) || prim.is_comparison())
-                && operands.iter().all(|operand| is_cheap(operand, levels - 1))
+            prim.is_fast() && operands.iter().all(|operand| is_cheap(operand, levels - 1))
         }
         Kind::Var(_) | Kind::Global(_) | Kind::Int(_) | Kind::Char(_) => true,
         _ => false,

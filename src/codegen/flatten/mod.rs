@@ -3,6 +3,7 @@
 mod constants;
 mod functions;
 mod lazy;
+mod primitives;
 mod strict;
 
 use std::sync::Arc;

@@ -2,10 +2,9 @@
 
 use super::endings::Ending;
 use super::{Filled, Hand, Operation, Trace, Tracer, Value};
-use crate::codegen::draft::{Draft, function_of, function_tag};
+use crate::codegen::draft::{Draft, Scope, function_of, function_tag};
 use crate::codegen::facts::Fact;
 use crate::codegen::flow::{BlockId, Head};
-use crate::codegen::glossary::Scope;
 use crate::machine::{
     ALLOCS, ALUS, Alloc, Alu, Atom, Config, FIELDS, Header, LITERALS, Mode, Op, Source, Template,
     Transfer,

@@ -15,12 +15,13 @@ mod steps;
 
 pub use given::{Exits, Given};
 
+use super::budget::Effort;
 use super::draft::Draft;
 use super::facts::Fact;
 use super::flow::{Arg, At, Head, Step, Var};
 use super::odds::{Event, Odds};
 use super::plan::Plan;
-use super::tables::{Context, Saved};
+use super::tables::{Context, Saved, Start};
 use crate::ir::{Con, Program, Site};
 use crate::machine::{ALLOCS, ALUS, Atom, Config, FIELDS, Mode, Op, REGISTERS, Source, VALUE};
 
@@ -30,29 +31,6 @@ const LONGEST: u32 = 48;
 const MOST_FRAMES: usize = 4;
 /// The most nodes that a trace notes. Some may turn out not to be needed.
 const MOST_NODES: usize = ALLOCS + 6;
-
-/// How hard to try.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Effort {
-    /// A template stays within one block.
-    Plain,
-    /// A template goes on into the next block, up to its first test.
-    Compact,
-    /// A template goes as far as it can, but does not bet that an atom is no thunk.
-    Wary,
-    Full,
-}
-
-/// Where a template starts, which says where it finds its variables.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub enum Start {
-    /// At this point, with its live variables in their [slots](slot).
-    At(At),
-    /// On one way out of a step that waits for a value, fills a node or applies a function.
-    Way(At, usize),
-    /// With the value of a step whose alternatives are yet to be tested.
-    Tests(At),
-}
 
 /// The place of the `n`th live variable: the fields, then the registers from the top. So a thunk
 /// is just code and its variables, and a call has the bottom registers to save.

@@ -2,9 +2,11 @@
 
 use std::ops::ControlFlow::{Break, Continue};
 
-use super::{Known, NAMED_DEPTH, Simplifier, Step};
+use super::bindings::{Known, NAMED_DEPTH};
+use super::{Simplifier, Step};
+use crate::ir::build::var;
 use crate::ir::{Alt, Case, Con, Expr, Kind, Site, Var};
-use crate::opt::terms::{apply, var, vars};
+use crate::opt::terms::{apply, vars};
 
 /// Case of case may add this many alternatives to the branches whose values are unknown.
 const WIDEST: usize = 12;

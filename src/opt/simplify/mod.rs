@@ -14,9 +14,11 @@
 //! a stack of frames. It never changes the order of evaluation. There are no lambdas, so a variable
 //! that is named once is evaluated at most once, and its expression can move to where it is named.
 
+mod bindings;
 mod cases;
 mod fold;
 mod inline;
+mod joins;
 mod occurrences;
 mod primitives;
 
@@ -24,19 +26,17 @@ use std::ops::ControlFlow::{self, Break, Continue};
 
 use rustc_hash::FxHashMap;
 
+use self::bindings::{Binding, Known};
 use self::cases::{Context, Frame};
-use self::inline::Argument;
 pub use self::inline::Inliner;
 use self::occurrences::Occurrences;
 pub use self::occurrences::retain;
 use super::Optimiser;
 use super::calls::CallGraph;
-use super::cost::{program_weight, weight};
-use super::terms::{apply, bind, force, var};
-use crate::ir::{Con, Expr, Global, Join, Kind, Site, Var, deep};
-
-/// How far into nested constructors the fields are given names, so that they can be known.
-const NAMED_DEPTH: usize = 16;
+use super::cost::program_weight;
+use super::terms::apply;
+use crate::ir::build::var;
+use crate::ir::{Expr, Global, Kind, Site, Var, deep};
 
 impl Optimiser<'_> {
     /// Simplifies every definition, callees first.
@@ -72,34 +72,6 @@ impl Optimiser<'_> {
         };
         self.program[global].body = simplifier.scope(body, Context::new());
     }
-}
-
-/// What is known of a variable or label.
-#[derive(Clone)]
-enum Known {
-    /// It is named once, and this is yet to be simplified there.
-    Pending(Expr),
-    /// It stands for this atom.
-    Alias(Expr),
-    Evaluated,
-    Integer,
-    /// The fields are atoms.
-    Con(Con, Vec<Expr>),
-    /// The arguments are atoms.
-    Partial(Global, Vec<Expr>),
-    /// A join point with one jump, yet to be simplified there.
-    PendingJoin(Vec<Var>, Expr),
-    /// A simplified join point that is no larger than a jump.
-    TinyJoin(Vec<Var>, Expr),
-    /// A small simplified join point that starts by testing the parameter at this index.
-    TestingJoin(Vec<Var>, Expr, usize),
-}
-
-/// A binding that will enclose the expression being simplified.
-enum Binding {
-    Let(Var, Expr),
-    LetRec(Vec<(Var, Expr)>),
-    Join(Var, Vec<Var>, Expr),
 }
 
 /// Either the finished expression, or the next one to simplify in the same context.
@@ -184,89 +156,6 @@ impl Simplifier<'_, '_> {
         }
     }
 
-    /// What a variable stands for. A pending expression is handed over to the caller.
-    fn resolve(&mut self, mut expr: Expr) -> Expr {
-        while let Kind::Var(name) = expr.kind {
-            match self.known.get_mut(&name) {
-                Some(Known::Pending(bound)) => expr = bound.take(),
-                Some(Known::Alias(atom)) => expr.kind = atom.kind.clone(),
-                _ => break,
-            }
-        }
-        expr
-    }
-
-    fn classify<'e>(&'e self, mut arg: &'e Expr) -> Argument {
-        while let Kind::Var(name) = arg.kind {
-            match self.known.get(&name) {
-                Some(Known::Pending(bound) | Known::Alias(bound)) => arg = bound,
-                Some(Known::Con(..) | Known::Partial(..)) => return Argument::Value,
-                _ => return Argument::Unknown,
-            }
-        }
-        match self.optimiser.program.is_value(arg) {
-            true => Argument::Value,
-            false if arg.is_atom() => Argument::Unknown,
-            false => Argument::Thunk,
-        }
-    }
-
-    fn bind(&mut self, name: Var, bound: Expr) {
-        match self.uses.of(name) {
-            0 => {}
-            1 if !self.optimiser.selectors.pins(&bound) => {
-                self.known.insert(name, Known::Pending(bound));
-            }
-            _ => {
-                let bound = self.lazy(bound);
-                self.name(name, bound, NAMED_DEPTH);
-            }
-        }
-    }
-
-    fn bind_all(&mut self, names: Vec<Var>, bounds: impl IntoIterator<Item = Expr>) {
-        names.into_iter().zip(bounds).for_each(|(name, bound)| self.bind(name, bound));
-    }
-
-    /// Binds a simplified expression, and records what it is.
-    fn name(&mut self, name: Var, mut bound: Expr, depth: usize) {
-        let mut core = &bound;
-        while let Kind::Let(_, _, body) = &core.kind {
-            core = body;
-        }
-        let is_value = self.optimiser.program.is_value(core);
-        while is_value && let Kind::Let(inner, its_bound, body) = bound.kind {
-            self.around.push(Binding::Let(inner, *its_bound));
-            bound = *body;
-        }
-        if bound.is_atom() {
-            self.known.insert(name, Known::Alias(bound));
-            return;
-        }
-        if is_value && depth > 0 {
-            for arg in bound.arguments_mut() {
-                *arg = self.atom(arg.take(), depth - 1);
-            }
-            let known = match (&bound.kind, bound.as_call()) {
-                (Kind::Con(con, fields), _) => Known::Con(*con, fields.clone()),
-                (_, Some((function, args))) => Known::Partial(function, args.to_vec()),
-                _ => Known::Evaluated,
-            };
-            self.known.insert(name, known);
-        }
-        self.around.push(Binding::Let(name, bound));
-    }
-
-    /// An atom for a simplified expression.
-    fn atom(&mut self, expr: Expr, depth: usize) -> Expr {
-        if expr.is_atom() {
-            return expr;
-        }
-        let (name, site) = (self.optimiser.program.fresh("t"), expr.site);
-        self.name(name, expr, depth);
-        self.resolve(var(name, site))
-    }
-
     fn variable(&mut self, name: Var, site: Site, context: &mut Context) -> Step {
         match (self.known.get(&name), context.last()) {
             (Some(Known::Partial(function, args)), Some(Frame::Apply { .. })) => {
@@ -316,60 +205,6 @@ impl Simplifier<'_, '_> {
         self.uses.count(&mut body);
         (params, body)
     }
-
-    fn join(&mut self, join: Join, site: Site, context: &mut Context) -> Step {
-        if self.uses.of(join.label) <= 1 {
-            self.known.insert(join.label, Known::PendingJoin(join.params, join.body));
-            return Continue(join.scope);
-        }
-        if self.is_too_wide(context, [&join.body, &join.scope]) {
-            let inner = self.lazy(Kind::Join(Box::new(join)).at(site));
-            return self.rebuild(inner, context);
-        }
-        let Join { label, params, body, scope } = join;
-        let shared = self.share(std::mem::take(context));
-        let body_context = self.instance(&shared);
-        let body = self.scope(body, body_context);
-        self.define_join(label, params, body);
-        *context = self.instance(&shared);
-        Continue(scope)
-    }
-
-    fn define_join(&mut self, label: Var, params: Vec<Var>, body: Expr) {
-        if is_tiny(&body) {
-            self.known.insert(label, Known::TinyJoin(params, body));
-        } else {
-            if let Some(index) = tested_first(&body, &params)
-                && weight(&body) <= self.optimiser.inliner.threshold / 3
-            {
-                self.known.insert(label, Known::TestingJoin(params.clone(), body.clone(), index));
-            }
-            self.around.push(Binding::Join(label, params, body));
-        }
-    }
-
-    fn jump(&mut self, label: Var, args: Vec<Expr>, site: Site, context: &mut Context) -> Step {
-        let decides = match self.known.get(&label) {
-            Some(Known::TestingJoin(.., index)) => self.classify(&args[*index]) == Argument::Value,
-            _ => true,
-        };
-        let (params, body) = match self.known.get_mut(&label) {
-            Some(Known::PendingJoin(params, body)) => (std::mem::take(params), body.take()),
-            Some(Known::TinyJoin(params, body) | Known::TestingJoin(params, body, _))
-                if decides =>
-            {
-                let (mut params, mut body) = (params.clone(), body.clone());
-                self.optimiser.program.rename(&mut params, &mut body);
-                self.uses.count(&mut body);
-                // The body has its context within it already.
-                context.clear();
-                (params, body)
-            }
-            _ => return Break(Kind::Jump(label, self.lazy_all(args)).at(site)),
-        };
-        self.bind_all(params, args);
-        Continue(body)
-    }
 }
 
 fn push_arguments(context: &mut Context, mut args: Vec<Expr>, site: Site) {
@@ -382,50 +217,4 @@ fn push_arguments(context: &mut Context, mut args: Vec<Expr>, site: Site) {
         args.extend(later);
     }
     context.push(Frame::Apply { args, site });
-}
-
-/// The parameter whose value alone decides the first branch of `body`.
-fn tested_first(body: &Expr, params: &[Var]) -> Option<usize> {
-    let Kind::Case(case) = &body.kind else { return None };
-    let [subject] = case.scrutinee.free_vars()[..] else { return None };
-    let is_test =
-        !case.alts.is_empty() && matches!(case.scrutinee.kind, Kind::Var(_) | Kind::Prim(..));
-    params.iter().position(|&param| is_test && param == subject)
-}
-
-/// Whether copying `expr` costs no more than jumping to it.
-fn is_tiny(expr: &Expr) -> bool {
-    let mut atoms = matches!(expr.kind, Kind::Con(..) | Kind::Jump(..)) || expr.as_call().is_some();
-    expr.for_each_child(|child| atoms &= child.is_atom());
-    atoms || expr.is_atom() || expr.is_failure()
-}
-
-/// The variable that `expr` evaluates before anything else, as the operand of a primitive.
-fn first_operand(expr: &Expr) -> Option<Var> {
-    let first = if let Kind::Case(case) = &expr.kind { &case.scrutinee } else { expr };
-    let Kind::Prim(_, operands) = &first.kind else { return None };
-    operands.iter().find(|it| !matches!(it.kind, Kind::Int(_) | Kind::Char(_)))?.as_var()
-}
-
-impl Binding {
-    fn around(self, mut body: Expr) -> Expr {
-        let (site, first) = (body.site, first_operand(&body));
-        match (self, &mut body.kind) {
-            (Binding::Let(name, bound), Kind::Var(result)) if *result == name => bound,
-            // The alternatives use the case's binder in place of the variable.
-            (Binding::Let(name, bound), Kind::Case(case))
-                if case.scrutinee.as_var() == Some(name)
-                    && !matches!(bound.kind, Kind::Con(..) | Kind::App(..)) =>
-            {
-                case.scrutinee = bound;
-                body
-            }
-            (Binding::Let(name, bound), _) if first == Some(name) => force(name, bound, body),
-            (Binding::Let(name, bound), _) => bind(name, bound, body),
-            (Binding::LetRec(bindings), _) => Kind::LetRec(bindings, Box::new(body)).at(site),
-            (Binding::Join(label, params, join), _) => {
-                Kind::Join(Box::new(Join { label, params, body: join, scope: body })).at(site)
-            }
-        }
-    }
 }

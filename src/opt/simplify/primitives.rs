@@ -2,17 +2,13 @@
 
 use std::ops::ControlFlow::Continue;
 
+use super::bindings::Known;
 use super::cases::Context;
 use super::fold::{fold, reduce};
-use super::{Known, Simplifier, Step};
+use super::{Simplifier, Step};
+use crate::ir::build::{force, var};
 use crate::ir::{Alt, Case, Con, Expr, Kind, Prim, Site};
 use crate::machine::FIELDS;
-use crate::opt::terms::{force, var};
-
-/// What [`Prim::Tag`] gives for an integer, a character and a function.
-const INTEGER_TAG: i64 = -1;
-const CHARACTER_TAG: i64 = -2;
-const FUNCTION_TAG: i64 = -3;
 
 pub fn gives_integer(prim: Prim) -> bool {
     prim.gives_number() && prim != Prim::Chr
@@ -71,10 +67,12 @@ impl Simplifier<'_, '_> {
                     fields.get(usize::from(slot)).map_or(Kind::Int(0), |it| it.kind.clone()),
                 );
             }
-            (Prim::Tag, Kind::Int(_), _) | (Prim::Tag, _, Some(Known::Integer)) => INTEGER_TAG,
-            (Prim::Tag, Kind::Char(_), _) => CHARACTER_TAG,
+            (Prim::Tag, Kind::Int(_), _) | (Prim::Tag, _, Some(Known::Integer)) => {
+                Prim::INTEGER_TAG
+            }
+            (Prim::Tag, Kind::Char(_), _) => Prim::CHARACTER_TAG,
             (Prim::Tag, Kind::Global(_), _) | (Prim::Tag, _, Some(Known::Partial(..))) => {
-                FUNCTION_TAG
+                Prim::FUNCTION_TAG
             }
             (Prim::Tag, Kind::Con(con, _), _) | (Prim::Tag, _, Some(Known::Con(con, _))) => {
                 self.optimiser.program.constructors[*con].tag.into()

@@ -18,8 +18,9 @@
 
 use super::pattern::Pattern;
 use super::{Goal, Key, Specialiser};
+use crate::ir::build::var;
 use crate::ir::{Expr, Global, Kind, Var, deep};
-use crate::opt::terms::{bind_all, call, var, vars};
+use crate::opt::terms::{bind_all, call, vars};
 
 impl Specialiser<'_, '_> {
     pub(super) fn on_producer(&mut self, consumer: Global, args: &[Expr]) -> Option<(Key, Global)> {

@@ -2,8 +2,9 @@
 
 use rustc_hash::FxHashMap;
 
+use crate::ir::build::var;
 use crate::ir::{Con, Expr, Global, Kind, Program, Site, Var};
-use crate::opt::terms::{call, var};
+use crate::opt::terms::call;
 
 #[derive(Clone, PartialEq, Eq, Hash)]
 pub enum Pattern {

@@ -1,0 +1,66 @@
+//! Builders of Core.
+
+use super::{Alt, Case, Con, Expr, Failure, Kind, Prim, Site, Var};
+
+pub fn var(var: Var, site: Site) -> Expr {
+    Kind::Var(var).at(site)
+}
+
+pub fn int(value: i64, site: Site) -> Expr {
+    Kind::Int(value).at(site)
+}
+
+pub fn fail(failure: Failure, site: Site) -> Expr {
+    Kind::Fail(failure).at(site)
+}
+
+pub fn constant(con: Con, site: Site) -> Expr {
+    Kind::Con(con, Vec::new()).at(site)
+}
+
+pub fn cons(head: Expr, tail: Expr, site: Site) -> Expr {
+    Kind::Con(Con::CONS, vec![head, tail]).at(site)
+}
+
+pub fn binary(prim: Prim, left: Expr, right: Expr, site: Site) -> Expr {
+    Kind::Prim(prim, vec![left, right]).at(site)
+}
+
+pub fn apply(head: Expr, mut args: Vec<Expr>, site: Site) -> Expr {
+    match head.kind {
+        _ if args.is_empty() => head,
+        Kind::App(head, mut earlier) => {
+            earlier.append(&mut args);
+            Kind::App(head, earlier).at(site)
+        }
+        _ => Kind::App(Box::new(head), args).at(site),
+    }
+}
+
+pub fn lambda(params: Vec<Var>, body: Expr, site: Site) -> Expr {
+    if params.is_empty() { body } else { Kind::Lam(params, Box::new(body)).at(site) }
+}
+
+/// `body`, inside bindings of which each may use those before it.
+pub fn lets(bindings: Vec<(Var, Expr)>, body: Expr) -> Expr {
+    bindings.into_iter().rfold(body, |body, (var, bound)| {
+        let site = bound.site;
+        Kind::Let(var, Box::new(bound), Box::new(body)).at(site)
+    })
+}
+
+pub fn case(
+    scrutinee: Expr,
+    binder: Var,
+    alts: Vec<Alt>,
+    default: Option<Expr>,
+    site: Site,
+) -> Expr {
+    Kind::Case(Box::new(Case { scrutinee, binder, alts, default })).at(site)
+}
+
+/// Evaluates `value` as `binder`, and goes on with `body`.
+pub fn force(binder: Var, value: Expr, body: Expr) -> Expr {
+    let site = value.site;
+    case(value, binder, Vec::new(), Some(body), site)
+}
