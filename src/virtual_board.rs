@@ -50,13 +50,11 @@ impl VirtualBoard {
     ) -> Result<VirtualBoard, VirtualBoardError> {
         let no_testbench = Expected::record(image, &mut Bench::new(io::empty(), io::sink()), 0);
         let design = Design::new(image, &no_testbench, Some(board), &Prefix::default())?;
-        let files_in = |extensions: &[&str]| -> Files {
-            let wanted = |name: &str| {
-                extensions.iter().any(|end| name.ends_with(end)) && name != "redgen_tb.v"
-            };
+        let files_in = |extension: &str| -> Files {
+            let wanted = |name: &str| name.ends_with(extension) && name != "redgen_tb.v";
             design.files.clone().into_iter().filter(|(name, _)| wanted(name)).collect()
         };
-        let mut files = files_in(&[".v", ".vh"]);
+        let mut files = files_in(".v");
         let harness = include_str!("../testbenches/virtual_board.cpp");
         files.push(("virtual_board.cpp".into(), harness.into()));
         let mut top = "redgen_top";
@@ -75,7 +73,7 @@ impl VirtualBoard {
         let mut command = tools::randomised(tools::verilate(&files, &flags, on_build)?, 0);
 
         // The program is read as the model starts, so one build serves them all.
-        let folder = tools::scratch(&files_in(&[".hex"]))?;
+        let folder = tools::scratch(&files_in(".hex"))?;
         command.current_dir(&folder).stdin(Stdio::piped()).stdout(Stdio::piped());
         let mut process = Running::start(&mut command)?;
         let answers = BufReader::new(process.child.stdout.take().expect("it was piped"));

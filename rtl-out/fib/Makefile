@@ -33,7 +33,6 @@ COMPONENT = \
 	redgen_ram.v \
 	redgen_mux.v \
 	redgen_component.v
-INCLUDES =
 
 VERILATOR ?= verilator
 IVERILOG ?= iverilog
@@ -45,7 +44,7 @@ test: build/tb
 	build/tb +verilator+rand+reset+2 +verilator+seed+1
 
 # Verilator cannot build in a folder whose path has a space, so it is given one of its own.
-build/tb: redgen_tb.v $(COMPONENT) $(INCLUDES)
+build/tb: redgen_tb.v $(COMPONENT)
 	mkdir -p build
 	obj=$$(mktemp -d) && trap 'rm -rf "$$obj"' EXIT && \
 	$(VERILATOR) --binary -j 0 -O3 --x-assign unique --x-initial unique --Mdir "$$obj" -o tb \

@@ -30,7 +30,7 @@ pub struct LutRam {
 }
 
 impl LutRam {
-    pub const GOWIN: LutRam = LutRam { shallow: 64, small: 256, narrow: 2 };
+    pub const GOWIN: LutRam = LutRam { shallow: 32, small: 256, narrow: 2 };
 
     fn holds(self, depth: u32, width: u32) -> bool {
         depth <= self.shallow || depth <= self.small && width <= self.narrow

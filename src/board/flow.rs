@@ -78,13 +78,15 @@ impl Flow {
                 let chip = ["--device", &device.part, "--vopt", &format!("family={series}")];
                 let mhz = mhz.to_string();
                 let files = ["--vopt", "cst=top.cst", "--freq", &mhz, "--write", placed];
+                // The device is short of wires, not of time, so placement only minds their length.
+                let short = ["--no-tmdriv"];
                 Flow {
                     synthesis,
                     placing: None,
-                    routing: nextpnr(Tool::NextpnrGowin, &[&chip, &files, &netlist]),
+                    routing: nextpnr(Tool::NextpnrGowin, &[&chip, &files, &short, &netlist]),
                     packing: Some(step(Tool::GowinPack, &["-d", &series, "-o", bitstream, placed])),
                     bitstream,
-                    files: &["top.cst"],
+                    files: &["top.cst", "gowin_mux.lib"],
                 }
             }
             Family::Xilinx7 => Flow {

@@ -108,6 +108,10 @@ impl Board {
         board.name = name.into();
         board.check_pins()?;
         board.flow(1)?;
+        if board.programmer.is_some() && board.device.family == Family::Intel {
+            let problem = "openFPGALoader cannot read Quartus's .sof, so leave out `programmer`";
+            return Err(board.invalid(problem.into()));
+        }
         let core = board.core();
         core.check().map_err(|error| board.invalid(format!("in [core], {error}")))?;
         board.check_fit(&core)?;

@@ -65,11 +65,13 @@ impl Design {
         let mut context = widths(config);
         let mut files = component(config)?;
         let component = sources(&files, ".v");
+        let mut scripts = Vec::new();
         if let Some(board) = board {
             board.check_fit(config)?;
-            files.extend(system::files(config, board)?);
             merge(&mut context, system::context(config, board)?);
+            files.extend(system::files(config, board, &context)?);
             let flow = board.flow(1)?;
+            scripts = [flow.files, &["synth.ys"]].concat();
             let steps = [
                 Some(&flow.synthesis),
                 flow.placing.as_ref(),
@@ -85,15 +87,12 @@ impl Design {
             "model": sources(&model, ".v"),
             "component": component,
             "sources": sources(&files, ".v"),
-            "includes": sources(&files, ".vh"),
             "expected": expected,
         });
         merge(&mut context, lists);
         files.extend(model);
-        if let Some(board) = board {
-            for name in board.flow(1)?.files.iter().chain(&["synth.ys"]) {
-                files.push(fill("flow", name, &context)?);
-            }
+        for name in scripts {
+            files.push(fill("flow", name, &context)?);
         }
         files.push(fill("design", "Makefile", &context)?);
         files.push(fill("design", "redgen_component.core", &context)?);

@@ -19,7 +19,8 @@ pub fn fingerprint(config: &Config) -> Result<u32, RenderError> {
     Ok(digest.finalize())
 }
 
-pub(super) fn files(config: &Config, board: &Board) -> Result<Files, DesignError> {
+/// `context` is the board's [`context`].
+pub(super) fn files(config: &Config, board: &Board, context: &Value) -> Result<Files, DesignError> {
     let mut files = Vec::new();
     for (name, text) in peripherals::modules(board.clock()?.bit_cycles) {
         let text = render("board/peripheral.v.tera", &json!({ "text": text }))?;
@@ -28,9 +29,8 @@ pub(super) fn files(config: &Config, board: &Board) -> Result<Files, DesignError
     if let Some(external) = &config.external {
         files.extend(sdram::controller(&external.sdram)?);
     }
-    let context = context(config, board)?;
     for module in MODULES {
-        files.push(fill("board", &format!("redgen_{module}.v"), &context)?);
+        files.push(fill("board", &format!("redgen_{module}.v"), context)?);
     }
     Ok(files)
 }

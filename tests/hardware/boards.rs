@@ -64,6 +64,8 @@ fn a_mistake_in_a_board_file_is_named() {
         let message = Board::parse("b.toml", &edited(from, to)).unwrap_err().to_string();
         assert!(message.starts_with("b.toml:") && message.contains(expected), "{message}");
     }
+    let intel = format!("programmer = 'de0'\n{}", include_str!("../../boards/de2-115.toml"));
+    assert!(Board::parse("b.toml", &intel).unwrap_err().to_string().contains(".sof"));
 }
 
 #[test]

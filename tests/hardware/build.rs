@@ -111,18 +111,40 @@ fn ctrl_c_ends_the_tools_and_what_they_started() {
     assert_eq!(io::read_to_string(opening.join().unwrap()).unwrap(), "");
 }
 
-/// The real flow, with the board's pins, PLL, UART and loader around a counter in place of a core.
+#[test]
+fn the_gowin_multiplexers_are_proved_equal_to_the_plain_ones() {
+    let desk = Desk::new("main = 1");
+    desk.run("redgen verilog p.fl --board tangnano20k -o d").ok();
+    let lut = "module LUT4 #(parameter [15:0] INIT = 0) (input I0, I1, I2, I3, output F);\n\
+               assign F = INIT[{I3, I2, I1, I0}];\nendmodule\n";
+    desk.write("d/luts.v", desk.read("d/gowin_mux.lib").replace("redgen_mux #", "luts #") + lut);
+    let proof = |select| {
+        format!(
+            "design -reset; read_verilog redgen_mux.v luts.v; \
+             chparam -set WIDTH 2 -set SELECT {select} redgen_mux luts; hierarchy; proc; \
+             miter -equiv -flatten -make_assert redgen_mux luts both; sat -verify -prove-asserts both; "
+        )
+    };
+    let mut yosys = Tool::Yosys.command().unwrap();
+    yosys.args(["-p", &[1, 2, 3].map(proof).concat()]).current_dir(desk.path("d"));
+    assert_eq!(Ran::from(yosys.output().unwrap()).ok().matches("SUCCESS!").count(), 3);
+}
+
+/// The real flow, with the board's pins, PLL, UART, loader and SDRAM controller around a counter in place of a core.
 #[test]
 fn the_board_around_the_core_reaches_a_bitstream() {
     let desk = Desk::new("main = 1");
-    desk.run("redgen verilog p.fl --board ulx3s-85f -o d").ok();
+    desk.run("redgen verilog p.fl --board ulx3s-85f --external-heap -o d").ok();
     let core = desk.read("d/redgen_core.v");
     let (ports, _) = core.split_once("\n);").unwrap();
-    let counter = "reg [31:0] n; always @(posedge clk_i) n <= io_ready_i ? n + io_data_i : n;\n\
-                   assign {io_valid_o, io_write_o, halted_o, io_address_o, io_data_o} = {n[2:0], n >> 29, n};";
+    let counter = "reg [31:0] n; always @(posedge clk_i) n <= io_ready_i ? n + io_data_i : n ^ mem_data_i ^ mem_ack_i;\n\
+                   assign {io_valid_o, io_write_o, halted_o, io_address_o, io_data_o} = {n[2:0], n >> 29, n};\n\
+                   assign {mem_valid_o, mem_write_o, mem_address_o, mem_length_o} = {n[2:0], n};\n\
+                   assign mem_data_o = n[31:16] ^ n[15:0];";
     desk.write("d/redgen_core.v", format!("{ports}\n);\n{counter}\nendmodule\n"));
 
-    let (board, folder) = (Board::find("ulx3s-85f").unwrap(), desk.path("d"));
+    let (board, folder) =
+        (Board::find("ulx3s-85f").unwrap().with_external_heap().unwrap(), desk.path("d"));
     let mut build = Build::new(&folder, &board, 1).unwrap();
     build.complete(&mut |_, _| ()).unwrap();
     assert!(build.figures.bitstream.unwrap().metadata().unwrap().len() > 100_000);
@@ -133,6 +155,12 @@ fn the_board_around_the_core_reaches_a_bitstream() {
     // nextpnr works out the PLL's output for itself, and must come to the same clock.
     let derived = format!("Derived frequency constraint of {:.1} MHz", build.figures.clock_mhz);
     assert!(desk.read("d/build/nextpnr-ecp5-placing.log").contains(&derived), "{derived}");
+
+    // The SDRAM's clock, command, bank, address and data have their registers in the pads.
+    assert_eq!(
+        desk.json("d/build/routed.json")["utilization"]["IOLOGIC"]["used"],
+        1 + 4 + 2 + 13 + 16
+    );
 
     // Annealing moves the block RAM, and must not change how it is set up or tied off.
     let direct =

@@ -33,6 +33,7 @@ fn the_testbench_follows_faults_input_and_endless_programs() {
     let cases = [
         (DIVIDES, "", "as expected\nPASS"),
         (SHOUT, "--input p.fl", "IMPORT DATA.CHAR"),
+        (DIVIDES, "--external-heap --heap 256 --stack 40", "as expected\nPASS"),
         (ENDLESS, "--max-cycles 500", "PASS: the first 500 cycles"),
     ];
     for (program, flags, expected) in cases {
@@ -52,6 +53,8 @@ fn every_board_and_the_extreme_cores_lint_cleanly() {
     let cores = [
         "--int-width 16 --heap 64 --stack 40 --templates 64 --overflow wrap --board ulx3s-85f",
         "--int-width 64 --heap 1000 --stack 999 --templates 100 --board ulx3s-85f",
+        "--external-heap --board ulx3s-85f",
+        "--external-heap --int-width 64 --board ulx3s-85f",
         "--int-width 64 --heap 4194304 --stack 4194304 --templates 65536",
     ];
     let boards = Board::names().into_iter().map(|name| format!("--board {name}"));
@@ -79,9 +82,13 @@ fn two_cores_share_a_design_and_give_their_results() {
 #[test]
 fn fusesoc_runs_the_core_file() {
     let desk = Desk::new("main = 6 * 7");
-    desk.run("redgen verilog p.fl -o ip --prefix answer").ok();
-    let out = desk.run("fusesoc --cores-root ip run --target sim ::answer_component").ok();
-    assert!(out.contains("42\nPASS"), "{out}");
+    for (name, flags) in [("answer", ""), ("roomy", "--external-heap")] {
+        desk.run(&format!("redgen verilog p.fl -o {name} --prefix {name} {flags}")).ok();
+        let out = desk
+            .run(&format!("fusesoc --cores-root {name} run --target sim ::{name}_component"))
+            .ok();
+        assert!(out.contains("42\nPASS"), "{out}");
+    }
 }
 
 #[test]

@@ -100,12 +100,26 @@ fn programs_are_loaded_in_turn_whatever_the_board_is_doing() {
         desk.write("p.fl", "import System.Board\nmain = print 1 >> getCycles >>= print");
         assert_eq!(load("").ok(), desk.run("redgen run p.fl").ok());
         load("--int-width 16").fails(1, &["another core"]);
+        load("--external-heap").fails(1, &["another core"]);
         converse_with_the_calculator(&desk, &port);
     });
     let result = loads.join();
     running.kill().unwrap();
     running.wait().unwrap();
     result.unwrap();
+}
+
+#[test]
+fn load_learns_that_the_heap_is_external_and_fills_the_sdram() {
+    // The built-in program is cut off while it is busy with the memory.
+    let board = board().with_external_heap().unwrap();
+    let built_in = image("main = foldr (+) 0 (reverse [1 .. 60000])", &board.core());
+    let mut running = VirtualBoard::start(&built_in, &board, || ()).unwrap();
+    while running.glance(false, 0).unwrap().cycle < 200_000 {}
+
+    let desk = Desk::new("main = foldr (+) 0 (reverse [1 .. 12000])");
+    desk.run("redgen run p.fl").fails(3, &["--external-heap"]);
+    assert_eq!(desk.run(&format!("redgen load p.fl --port {}", running.port())).ok(), "72006000\n");
 }
 
 /// Each line is typed only after the answer to the last has come.
