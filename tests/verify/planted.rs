@@ -2,8 +2,8 @@
 //! notices.
 //!
 //! All the faults go into one model, each behind a switch, so there is one build for a core.
-//! The seed that the model is started with chooses the one that is on. Each core is asked only
-//! about the faults that those before it have missed or do not have.
+//! The seed that the model is started with chooses the one that is on. Each round tries only
+//! the faults that those before it have not caught.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::env;
@@ -14,6 +14,7 @@ use redgen::cosim::{CosimError, Options};
 use redgen::machine::{Config, Image};
 use redgen::rtl::{Files, core::files};
 use redgen::source::Source;
+use redgen::tools::ToolError;
 
 use crate::assembled::assembled;
 use crate::corners::{MAX_CYCLES, corners, rough};
@@ -21,7 +22,15 @@ use crate::oracle::INPUT;
 use crate::random::Programs;
 use crate::{core, in_lock_step, runner};
 
-const CORES: [&str; 2] = ["external", "wide"];
+/// A core, whether its memory stalls at random, and how many programs it tries. The cheap rounds
+/// come first. Only the SDRAM's model, which is slow to start, shows a fault in a miss's timing.
+const ROUNDS: [(&str, bool, usize); 5] = [
+    ("wide", true, 8),
+    ("external", true, 8),
+    ("external", false, 4),
+    ("external", true, usize::MAX),
+    ("wide", true, usize::MAX),
+];
 
 /// The first of these that an assignment has is its fault.
 const SLIPS: [(&str, &str); 9] = [
@@ -89,8 +98,8 @@ fn plant(config: &Config) -> (Files, Vec<Fault>) {
     (rtl, faults)
 }
 
-/// The corners, some random programs, and the assembled templates.
-fn images(config: &Config) -> Vec<Image> {
+/// The corners, the assembled templates, and some random programs.
+fn images(config: &Config, count: usize) -> Vec<Image> {
     let mut runner = runner("PLANTED_PROGRAMS", 80);
     let random = (0..runner.config().cases).map(|_| {
         let programs = Programs { widths: &[config.int_width], effects: true };
@@ -98,33 +107,42 @@ fn images(config: &Config) -> Vec<Image> {
         compile(&Source::from_text("random.fl", text), config, &Default::default()).unwrap()
     });
     let corners = corners(config).into_iter().map(|corner| corner.image);
-    corners.chain(random).chain(assembled(config).into_iter().map(|(_, image)| image)).collect()
+    let assembled = assembled(config).into_iter().map(|(_, image)| image);
+    corners.chain(assembled).chain(random).take(count).collect()
 }
 
-/// Gives each fault, and whether a program notices it on this core.
-fn hunt(config: &Config, wanted: impl Fn(&Fault) -> bool) -> Vec<(Fault, bool)> {
+/// Gives each fault, and whether a program notices it in this round.
+fn hunt(
+    (name, stalls, count): (&str, bool, usize),
+    wanted: impl Fn(&Fault) -> bool,
+) -> Vec<(Fault, bool)> {
+    let config = &core(name);
     let (rtl, faults) = plant(config);
     let faults: Vec<_> = (1..).zip(faults).filter(|(_, fault)| wanted(fault)).collect();
     if faults.is_empty() {
         return Vec::new();
     }
-    let mut images: Vec<_> = images(config).into_iter().enumerate().collect();
+    let mut images: Vec<_> = images(config, count).into_iter().enumerate().collect();
     let notices = |seed: u32, (n, image): &(usize, Image)| {
-        let options = Options { seed, rtl: Some(rtl.clone()), ..rough(*n) };
+        let options = Options { seed, stalls, rtl: Some(rtl.clone()), ..rough(*n) };
         match in_lock_step(image, &options, INPUT, MAX_CYCLES) {
             Ok(_) => false,
-            Err(CosimError::Mismatch(_)) => true,
+            // A model of memory stops the simulation if its rules are broken.
+            Err(CosimError::Mismatch(_) | CosimError::Tool(ToolError::Failed { .. })) => true,
             Err(error) => panic!("fault {seed}: {error}"),
         }
     };
     let mut innocent = BTreeSet::new();
-    let try_one = |(seed, fault)| {
+    let try_one = |(seed, fault): (u32, Fault)| {
         let witness = images.iter().position(|image| notices(seed, image));
         if let Some(at) = witness {
             let is_new = innocent.insert(images[at].0);
             assert!(!(is_new && notices(0, &images[at])), "the model differs with no fault on");
             // Neighbouring faults tend to show in the same program.
             images[..=at].rotate_right(1);
+        }
+        if witness.is_none() && count == usize::MAX {
+            println!("unnoticed on `{name}`: {}", fault.name);
         }
         (fault, witness.is_some())
     };
@@ -147,20 +165,20 @@ fn planted_faults_are_caught() {
     let words = env::var("FAULTS").unwrap_or_default();
     let is_chosen = |fault: &Fault| words.split(',').any(|word| fault.name.contains(word));
     let (mut caught, mut survivors) = (BTreeSet::new(), BTreeMap::new());
-    for name in CORES {
+    for round in ROUNDS {
         let wanted = |fault: &Fault| {
             let harmless = excuses().any(|excuse| names(excuse, fault));
             is_chosen(fault) && !harmless && !caught.contains(&fault.shape)
         };
-        for (fault, noticed) in hunt(&core(name), wanted) {
+        for (fault, noticed) in hunt(round, wanted) {
             if noticed {
                 survivors.remove(&fault.shape);
                 caught.insert(fault.shape);
             } else {
-                println!("survives on `{name}`: {}", fault.name);
                 survivors.insert(fault.shape, fault.name);
             }
         }
+        println!("after {round:?}: {} caught, {} left", caught.len(), survivors.len());
     }
     let (caught, harmless) = (caught.len(), excuses().count());
     println!("planted: {caught} caught, {} survive, {harmless} are harmless", survivors.len());
@@ -169,7 +187,7 @@ fn planted_faults_are_caught() {
 
 #[test]
 fn each_excuse_names_one_fault() {
-    let faults: Vec<_> = CORES.iter().flat_map(|name| plant(&core(name)).1).collect();
+    let faults: Vec<_> = ROUNDS.iter().flat_map(|(name, ..)| plant(&core(name)).1).collect();
     for excuse in excuses() {
         let named = faults.iter().filter(|fault| names(excuse, fault));
         let shapes: BTreeSet<_> = named.map(|fault| &fault.shape).collect();
