@@ -53,8 +53,9 @@ pub(super) struct Heap {
     pub writes: [Option<Address>; ALLOCS + 1],
     /// The banks that this cycle may allocate from.
     stocked: Banks,
-    /// Spreads allocations over the banks, whatever rhythm the program has.
-    dice: u16,
+    /// Spreads allocations over the banks, whatever rhythm the program has. The low 16 bits count.
+    /// As a `u16` it is stored narrow and loaded wide, which stalls an x86 in every cycle.
+    dice: u32,
     pub uses: Uses,
 }
 
@@ -109,7 +110,7 @@ impl Heap {
         self.stocked = stocked;
         self.writes = [None; _];
         // A linear feedback shift register with a period of 65,535.
-        self.dice = self.dice << 1 | (self.dice & 0xb400).count_ones() as u16 & 1;
+        self.dice = self.dice << 1 | (self.dice & 0xb400).count_ones() & 1;
     }
 
     /// The address for an allocation. From a random bank, the first slot searches upward and the

@@ -13,14 +13,20 @@ use crate::machine::{
 /// An error stops the core, with a fault or without.
 type Step<T = ()> = Result<T, Option<Fault>>;
 
-/// Every atom that a template can name, by [`Source::index`].
-#[derive(Default)]
-pub(super) struct Sources([Atom; Source::COUNT.next_power_of_two()]);
+/// Every atom that a template can name, by [`Source::index`]. With a place for every byte, an
+/// index needs no check.
+pub(super) struct Sources([Atom; 256]);
+
+impl Default for Sources {
+    fn default() -> Sources {
+        Sources([Atom::ZERO; _])
+    }
+}
 
 impl Sources {
     #[inline]
     pub fn get(&self, index: u8) -> Atom {
-        self.0[index as usize % self.0.len()]
+        self.0[index as usize]
     }
 
     #[inline]
@@ -307,7 +313,7 @@ impl Simulator {
     }
 
     /// Fetches a thunk and, trusting the hint, its code.
-    #[inline]
+    #[inline(always)]
     fn start_thunk(&mut self, pointer: Atom, keep: bool) {
         let address = pointer.address();
         self.state.template = pointer.hint();
@@ -318,7 +324,7 @@ impl Simulator {
     }
 
     /// Takes the fields of a value in hand.
-    #[inline]
+    #[inline(always)]
     fn open(&mut self, value: Atom, keep: bool) {
         self.state.fields = match value.kind {
             Kind::SharedData => self.heap.fetch(value.address()).fields.map(Atom::shared),
@@ -331,7 +337,7 @@ impl Simulator {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     fn push(&mut self, then: Continuation, count: usize, update: Option<Address>) -> Step {
         if self.state.stack.len() == self.config.frames() as usize {
             return Err(self.fault(FaultKind::StackOverflow));
@@ -344,7 +350,7 @@ impl Simulator {
     }
 
     /// Gives a value, whose fields are in hand if it has any, to the top frame.
-    #[inline]
+    #[inline(always)]
     fn pop(&mut self, value: Atom, has_fields: bool) -> Step {
         let frame = self.state.stack.pop().expect("the first template's frame halts the core");
         self.state.template = self.choose(frame.then, value)?;
@@ -365,7 +371,7 @@ impl Simulator {
     }
 
     /// The template that a continuation has for a value.
-    #[inline]
+    #[inline(always)]
     fn choose(&self, then: Continuation, value: Atom) -> Step<Code> {
         if value.kind == Kind::Poison {
             return Err(value.fault());
