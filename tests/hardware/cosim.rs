@@ -81,8 +81,8 @@ fn a_planted_fault_is_caught_and_placed() {
     let cosim = format!("redgen cosim p.fl {SMALL} --rtl rtl");
     desk.edit(
         "rtl/redgen_ram.v",
-        "b_data_o <= words[b_address_i];",
-        "b_data_o <= words[b_address_i & ~2];",
+        "b_data_q <= words[b_address_i];",
+        "b_data_q <= words[b_address_i & ~2];",
     );
     let words = ["differ in cycle", "at template", "p.fl:", "reference", "<- differs"];
     desk.run(&cosim).fails(4, &words);
