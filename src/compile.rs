@@ -138,7 +138,7 @@ fn fit(
         let smallest =
             generator.image(if options.level == 0 { Budget::PLAIN } else { Budget::SMALLEST });
         match (smallest, options.smaller()) {
-            (Ok(smallest), _) if options.level > 0 => {
+            (Ok(smallest), _) if options.level > 0 && !generator.is_huge() => {
                 if options.level > 1 {
                     generator.profile(trial_run);
                 }

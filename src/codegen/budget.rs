@@ -15,29 +15,36 @@ pub enum Effort {
 /// How freely code memory may be spent to save cycles.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Budget {
-    /// The effort for code that the trial run reached, and for the rest.
+    /// The effort for busy code, and for the rest.
     pub(super) busy: Effort,
     pub(super) idle: Effort,
-    /// The share of the trial run's cycles that inlining a call must save.
+    /// Code is busy if the trial runs reached it in more than this share of their cycles.
+    pub(super) busy_share: f32,
+    /// The share of those cycles that inlining a call must save.
     pub(super) inline: f32,
 }
 
 impl Budget {
     /// One template for each part of a function, to learn from.
-    pub const PLAIN: Budget = Budget::new(Effort::Plain, Effort::Plain, 1.0);
-    pub const SMALLEST: Budget = Budget::new(Effort::Compact, Effort::Compact, 1.0);
+    pub const PLAIN: Budget = Budget::even(Effort::Plain);
+    pub const SMALLEST: Budget = Budget::even(Effort::Compact);
     /// From the fastest code downward.
-    pub const LADDER: [Budget; 5] = [
-        Budget::new(Effort::Full, Effort::Full, 0.0003),
-        Budget::new(Effort::Full, Effort::Compact, 0.0003),
-        Budget::new(Effort::Full, Effort::Compact, 0.001),
-        Budget::new(Effort::Full, Effort::Compact, 0.004),
-        Budget::new(Effort::Full, Effort::Compact, 1.0),
+    pub const LADDER: [Budget; 6] = [
+        Budget { idle: Effort::Full, ..Budget::selective(0.0, 0.0003) },
+        Budget::selective(0.0, 0.0003),
+        Budget::selective(0.0, 0.001),
+        Budget::selective(0.0004, 0.002),
+        Budget::selective(0.002, 0.006),
+        Budget::selective(0.01, 0.02),
     ];
     /// Leaves the machine to count how often an atom is a thunk.
-    pub(super) const TRIAL: Budget = Budget::new(Effort::Wary, Effort::Wary, 1.0);
+    pub(super) const TRIAL: Budget = Budget::even(Effort::Wary);
 
-    const fn new(busy: Effort, idle: Effort, inline: f32) -> Budget {
-        Budget { busy, idle, inline }
+    const fn even(effort: Effort) -> Budget {
+        Budget { busy: effort, idle: effort, busy_share: 0.0, inline: 1.0 }
+    }
+
+    const fn selective(busy_share: f32, inline: f32) -> Budget {
+        Budget { busy: Effort::Full, idle: Effort::Compact, busy_share, inline }
     }
 }

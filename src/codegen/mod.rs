@@ -29,9 +29,8 @@ use odds::Odds;
 use plan::Plan;
 use select::Drafts;
 
-/// A program with more steps than this is far too large for any board, and trials would double the
-/// time that it takes to compile.
-const MAX_TRIAL_POINTS: usize = 20_000;
+/// A program with more steps than this is far too large for any board.
+const HUGE: usize = 20_000;
 
 /// The code does not fit the core.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -84,11 +83,13 @@ impl<'a> Generator<'a> {
         self.link(&drafts.place(), &self.config)
     }
 
+    /// Trials and guesses would more than double the size of such a program, and its compile time.
+    pub fn is_huge(&self) -> bool {
+        self.plan.flow.points.len() > HUGE
+    }
+
     /// Improves on the guessed odds, with what `run` counts at each template of a trial image.
     pub fn profile(&mut self, mut run: impl FnMut(&Image) -> Vec<Runs>) {
-        if self.plan.flow.points.len() > MAX_TRIAL_POINTS {
-            return;
-        }
         self.trial(Budget::TRIAL, &mut run);
         // The second image is close to the final one, so its counts fit that better.
         self.trial(Budget::LADDER[0], &mut run);

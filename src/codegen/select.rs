@@ -162,8 +162,8 @@ impl Selector<'_> {
         };
         let effort = match self.odds.visits(first) {
             _ if self.odds.is_cold(first) => self.budget.idle.min(Effort::Compact),
-            0.0 => self.budget.idle,
-            _ => self.budget.busy,
+            visits if visits > self.budget.busy_share * self.odds.cycles() => self.budget.busy,
+            _ => self.budget.idle,
         };
         let entry = Entry { start, context, effort, visits, label: self.label(start) };
         let mut draft = self.guess(&entry, &Given::default());

@@ -24,7 +24,7 @@ use crate::ir::{Case, Expr, Global, Join, Kind, Program, Site, Var};
 /// The heaviest function that is copied.
 const HEAVIEST: usize = 100;
 /// The weight that a copy may add.
-const ADDED: usize = 40;
+const ADDED: usize = 100;
 /// The most free variables that could fit the registers beside a loop's own.
 const MOST_CARRIED: usize = 5;
 

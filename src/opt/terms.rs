@@ -2,16 +2,11 @@
 
 use rustc_hash::FxHashMap;
 
-use crate::ir::build::var;
+use crate::ir::build::{apply, var};
 use crate::ir::{Case, Definition, Expr, Global, Kind, Program, Site, Var, deep};
 
 pub fn vars(vars: &[Var], site: Site) -> Vec<Expr> {
     vars.iter().map(|&each| var(each, site)).collect()
-}
-
-/// `head args`, or just `head` if there are none. An application in `head` keeps its own site.
-pub fn apply(head: Expr, args: Vec<Expr>, site: Site) -> Expr {
-    if args.is_empty() { head } else { Kind::App(Box::new(head), args).at(site) }
 }
 
 pub fn call(function: Global, args: Vec<Expr>, site: Site) -> Expr {

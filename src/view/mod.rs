@@ -18,7 +18,7 @@
 //! let mut sentences = Vec::new();
 //! let mut bench = Bench::new(std::io::empty(), std::io::sink());
 //! Recorder::new(&words, 0..1000).run(&mut bench, 1000, &mut |step| sentences.push(step.sentence()));
-//! assert!(sentences.iter().any(|sentence| sentence.contains("1 + 2 = 3")));
+//! assert!(sentences.iter().any(|sentence| sentence.contains("3 * 3 = 9")));
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 

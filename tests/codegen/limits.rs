@@ -145,6 +145,28 @@ fn code_is_made_smaller_before_it_is_refused() {
 }
 
 #[test]
+fn the_busiest_code_stays_fast_in_a_memory_that_is_nearly_full() {
+    let text = format!("{FIB}main = (fib 20, words \"a b\")");
+    let image = |templates| build(&text, templates, 2).unwrap();
+    let cycles = |image: &Image| {
+        let mut simulator = Simulator::new(image);
+        assert_eq!(simulator.run(&mut Stored::default(), 2_000_000), Outcome::Done);
+        simulator.stats().cycles
+    };
+    let roomy = image(1 << 14);
+    let [fastest, crowded] = [&roomy, &image(roomy.words().len() as u32 * 2 / 3)].map(cycles);
+    assert!(crowded < fastest + fastest / 4, "{crowded} cycles in place of {fastest}");
+}
+
+#[test]
+fn a_huge_program_does_not_grow() {
+    let link = |n| format!("f{} x = if x > {n} then f{n} (x - 1) else f{n} x + 1", n + 1);
+    let text = format!("f0 x = x\n{}\nmain = f3000 (ld32 0 0 id)", each(3000, "\n", link));
+    let [plain, local] = [0, 1].map(|level| build(&text, 1 << 16, level).unwrap().words().len());
+    assert!(local <= plain, "{plain} templates became {local}");
+}
+
+#[test]
 fn every_stage_prints_the_same_text_each_time() {
     let source = Source::from_text("t.fl", format!("{FIB}main = map fib [1 .. 9]"));
     let text = |name| stage(&source, &Config::default(), &Options::default(), name);

@@ -4,9 +4,9 @@ use std::ops::ControlFlow::{Break, Continue};
 
 use super::bindings::{Known, NAMED_DEPTH};
 use super::{Simplifier, Step};
-use crate::ir::build::var;
+use crate::ir::build::{apply, var};
 use crate::ir::{Alt, Case, Con, Expr, Kind, Site, Var};
-use crate::opt::terms::{apply, vars};
+use crate::opt::terms::vars;
 
 /// Case of case may add this many alternatives to the branches whose values are unknown.
 const WIDEST: usize = 12;

@@ -8,7 +8,7 @@ use crate::opt::cost::weight;
 /// A body of this weight is no larger than a call.
 const TINY: usize = 5;
 /// The weight that inlining may add where it saves a return, a thunk or a test.
-pub const WORTHWHILE: usize = 36;
+pub const WORTHWHILE: usize = 60;
 /// Heavier bodies are never inlined, so that a chain of calls is not copied again at every link.
 const HEAVIEST: usize = 250;
 

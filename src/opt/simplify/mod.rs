@@ -34,8 +34,7 @@ pub use self::occurrences::retain;
 use super::Optimiser;
 use super::calls::CallGraph;
 use super::cost::program_weight;
-use super::terms::apply;
-use crate::ir::build::var;
+use crate::ir::build::{apply, var};
 use crate::ir::{Expr, Global, Kind, Site, Var, deep};
 
 impl Optimiser<'_> {

@@ -18,7 +18,8 @@ use self::usage::Profiles;
 use super::Optimiser;
 use super::calls::CallGraph;
 use super::cost::{spill, weight};
-use super::terms::{apply, bind_all, call, vars};
+use super::terms::{bind_all, call, vars};
+use crate::ir::build::apply;
 use crate::ir::{Expr, Global, Kind, deep};
 
 /// The most functions that may be combined in one copy.
@@ -27,7 +28,7 @@ const MOST_PARTS: usize = 16;
 const DEEPEST: usize = 24;
 
 /// A copy that ties no loop is kept only if it is this light.
-const PEELED: usize = 24;
+const PEELED: usize = 60;
 const LONGEST_NAME: usize = 48;
 
 /// Each goal includes those before it.
