@@ -57,6 +57,16 @@ fn the_stack_spills() {
 }
 
 #[test]
+fn a_deep_recursion_takes_cycles_as_its_depth_does() {
+    let [small, big] = [10_000, 100_000].map(|count| {
+        let desk = large("sum", count);
+        desk.run("redgen run p.fl --external-heap --overflow wrap --report r.json").ok();
+        figure(&desk, "cycles") / f64::from(count)
+    });
+    assert!(big < 2.0 * small, "{small} and then {big} cycles for each element");
+}
+
+#[test]
 fn memories_that_are_full_are_named_faults() {
     let hoard = Desk::new("main = let xs = [1 .. 2000000] in length xs + last xs");
     hoard.run("redgen run p.fl").fails(3, &["heap exhausted", "--external-heap"]);
