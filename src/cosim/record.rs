@@ -4,7 +4,7 @@ use serde_json::{Value, json};
 
 use crate::devices::Access;
 use crate::machine::{
-    BUS_ADDRESS_BITS, BUS_LENGTH_BITS, BUS_WIDTH, Bits, Config, Field, Layout, Trace,
+    BUS_ADDRESS_BITS, BUS_LENGTH_BITS, BUS_WIDTH, Bits, Config, Field, Layout, Trace, index_bits,
 };
 use crate::rtl::{merge, widths};
 use crate::sim::{Outcome, Simulator};
@@ -39,6 +39,9 @@ impl Format {
     pub fn new(config: &Config) -> Format {
         let trace = Trace::new(config);
         let (int, code) = (config.int_width, config.code_bits());
+        // Ample for the SDRAM to start, the tags to clear, or one step's misses. Longer is a hang.
+        let start = config.external.map_or(0, |it| it.sdram.cycles().power_up as u32);
+        let longest_freeze = start + config.most_lines() + (1 << 14);
         let mut t = trace.layout.clone();
         Format {
             trace,
@@ -52,7 +55,7 @@ impl Format {
             fault_template: t.field("fault_template_o", code),
             fault_unit: t.field("fault_unit_o", 3),
             result: t.field("result_o", int),
-            frozen_cycles: t.field("frozen_cycles", 24),
+            frozen_cycles: t.field("frozen_cycles", index_bits(longest_freeze)),
             observed: t.clone(),
             timed: t.field("timed", 1),
             reset: t.field("reset", 1),
