@@ -29,13 +29,14 @@ impl Budget {
     pub const PLAIN: Budget = Budget::even(Effort::Plain);
     pub const SMALLEST: Budget = Budget::even(Effort::Compact);
     /// From the fastest code downward.
-    pub const LADDER: [Budget; 6] = [
+    pub const LADDER: [Budget; 7] = [
         Budget { idle: Effort::Full, ..Budget::selective(0.0, 0.0003) },
         Budget::selective(0.0, 0.0003),
         Budget::selective(0.0, 0.001),
         Budget::selective(0.0004, 0.002),
         Budget::selective(0.002, 0.006),
         Budget::selective(0.01, 0.02),
+        Budget::selective(0.01, 1.0),
     ];
     /// Leaves the machine to count how often an atom is a thunk.
     pub(super) const TRIAL: Budget = Budget::even(Effort::Wary);

@@ -158,12 +158,13 @@ fn the_busiest_code_stays_fast_in_a_memory_that_is_nearly_full() {
     assert!(crowded < fastest + fastest / 4, "{crowded} cycles in place of {fastest}");
 }
 
+/// Inlining adds a quarter to it. Guesses would double it.
 #[test]
-fn a_huge_program_does_not_grow() {
+fn a_huge_program_gets_no_guesses() {
     let link = |n| format!("f{} x = if x > {n} then f{n} (x - 1) else f{n} x + 1", n + 1);
     let text = format!("f0 x = x\n{}\nmain = f3000 (ld32 0 0 id)", each(3000, "\n", link));
     let [plain, local] = [0, 1].map(|level| build(&text, 1 << 16, level).unwrap().words().len());
-    assert!(local <= plain, "{plain} templates became {local}");
+    assert!(local < plain + plain / 2, "{plain} templates became {local}");
 }
 
 #[test]
