@@ -23,6 +23,8 @@ blackbox redgen_core_rams";
 
 /// Puts each cell's model in its place.
 const EXPAND: &str = "
+setattr -mod -unset keep_hierarchy
+flatten
 design -stash mapped
 design -copy-from mapped redgen_core
 read_verilog -defer +/ecp5/cells_sim.v
