@@ -87,8 +87,6 @@ pub mod lower;
 #[doc(hidden)]
 pub mod opt;
 #[doc(hidden)]
-pub mod place;
-#[doc(hidden)]
 pub mod prelude;
 #[doc(hidden)]
 pub mod staged;

@@ -1,5 +1,7 @@
 //! Takes a design on disk through its board's flow: synthesis, place and route, and packing.
 
+mod place;
+
 use std::collections::BTreeMap;
 use std::fs::{self, File};
 use std::io::Write;
@@ -166,7 +168,7 @@ impl<'a> Build<'a> {
 pub fn anneal(placed: &Path, annealed: &Path, seed: u32) -> Result<(), ToolError> {
     let failed = |action, path: &Path| ToolError::io(format!("{action} {}", path.display()));
     let better = fs::read_to_string(placed)
-        .and_then(|text| crate::place::improve(&text, seed.into()).map_err(std::io::Error::other))
+        .and_then(|text| place::improve(&text, seed.into()).map_err(std::io::Error::other))
         .map_err(failed("read", placed))?;
     fs::write(annealed, better).map_err(failed("write", annealed))
 }
