@@ -8,18 +8,18 @@ use redgen::board::Board;
 use redgen::tools::{self, Tool};
 
 use super::console;
+use super::design::{DesignArgs, Made};
 use super::exit::Usage;
 use super::report::Report;
-use super::verilog::{DesignArgs, Made};
 
 /// Make a bitstream for a board: synthesis, place and route, and packing
 ///
 /// Fails if the design does not fit or timing is not met. Logs go to DIR/build.
 #[derive(clap::Args)]
 #[command(mut_arg("board", |board| board.required(true).help("The board to build for")))]
-#[command(
-    after_help = "Examples:\n  redgen build blink.hs --board ulx3s-85f --flash\n  redgen build blink.hs --board arty-a7-100t --synthesis-only"
-)]
+#[command(after_help = "Examples:\n  \
+    redgen build blink.hs --board ulx3s-85f --flash\n  \
+    redgen build blink.hs --board arty-a7-100t --synthesis-only")]
 pub struct Args {
     /// The seed for placement; another may meet timing where one does not
     #[arg(long, value_name = "N", default_value_t = 1)]

@@ -11,15 +11,15 @@ use redgen::rtl::{Files, core};
 use strum::VariantNames;
 
 use super::program::ProgramArgs;
-use super::{console, run};
+use super::{console, runner};
 
 /// Run the RTL in lock-step with the reference simulator
 ///
 /// Prints and exits as `run` would, unless the two differ in some cycle.
 #[derive(clap::Args)]
-#[command(
-    after_help = "Examples:\n  redgen cosim queens.hs\n  redgen cosim queens.hs --simulator icarus --max-cycles 2000 --vcd waves.vcd"
-)]
+#[command(after_help = "Examples:\n  \
+    redgen cosim queens.hs\n  \
+    redgen cosim queens.hs --simulator icarus --max-cycles 2000 --vcd waves.vcd")]
 pub struct Args {
     /// What simulates the RTL
     #[arg(long, default_value = "verilator")]
@@ -57,9 +57,9 @@ pub fn main(args: Args) -> Result<()> {
     let mut cosim = Cosim::start(&image, &options, on_build)?;
     drop(spinner);
     let (outcome, message) =
-        run::drive(&program, &board, |devices, until| Ok(cosim.run(devices, until)?))?;
+        runner::drive(&program, &board, |devices, until| Ok(cosim.run(devices, until)?))?;
     cosim.finish()?;
-    run::conclude(&program, &image, cosim.reference().stats(), outcome, &message)
+    runner::conclude(&program, &image, cosim.reference().stats(), outcome, &message)
 }
 
 fn read_core(folder: &Path, config: &Config) -> Result<Files> {

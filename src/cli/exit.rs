@@ -15,7 +15,7 @@ use redgen::tools::{self, ToolError};
 use redgen::virtual_board::VirtualBoardError;
 
 use super::console;
-use super::report::Faulted;
+use super::fault::Faulted;
 
 const INTERRUPTED: u8 = 130;
 

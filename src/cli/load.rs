@@ -10,17 +10,18 @@ use redgen::sim::Outcome;
 
 use super::console;
 use super::exit::Usage;
+use super::fault::Faulted;
 use super::program::ProgramArgs;
-use super::report::{Faulted, Report, Run};
+use super::report::{Report, Run};
 
 /// Send a program to a running board, and stay as its terminal
 ///
 /// The board says which core it has, and the program is compiled for that. --board only chooses
 /// the baud rate. Ctrl-C leaves the program running.
 #[derive(clap::Args)]
-#[command(
-    after_help = "Examples:\n  redgen load queens.hs --port /dev/ttyUSB0\n  redgen load queens.hs --port /dev/ttyS0 --board de2-115"
-)]
+#[command(after_help = "Examples:\n  \
+    redgen load queens.hs --port /dev/ttyUSB0\n  \
+    redgen load queens.hs --port /dev/ttyS0 --board de2-115")]
 pub struct Args {
     /// The board's serial port
     #[arg(long, value_name = "DEV")]

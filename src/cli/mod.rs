@@ -1,21 +1,27 @@
 //! The command line: a thin shell over the library, with one file for each command.
 
+// The commands.
 mod boards;
 mod build;
 mod compile;
-mod console;
 mod cosim;
 mod doctor;
-mod exit;
 mod load;
 mod place;
 mod profile;
-mod program;
-mod report;
 mod run;
 mod verilog;
 mod view;
 mod virtual_board;
+
+// What they share.
+mod console;
+mod design;
+mod exit;
+mod fault;
+mod program;
+mod report;
+mod runner;
 
 use std::process::ExitCode;
 

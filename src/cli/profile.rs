@@ -7,7 +7,7 @@ use redgen::profile::{Cost, Profile};
 use redgen::sim::Simulator;
 
 use super::program::ProgramArgs;
-use super::{console, run};
+use super::{console, runner};
 
 /// Run a program, and show cycles and allocation by source function
 #[derive(clap::Args)]
@@ -28,7 +28,7 @@ pub fn main(Args { program, flame }: Args) -> Result<()> {
     let image = program.image(&board)?;
     let mut simulator = Simulator::new(&image);
     let (outcome, message) =
-        run::drive(&program, &board, |devices, until| Ok(simulator.run(devices, until)))?;
+        runner::drive(&program, &board, |devices, until| Ok(simulator.run(devices, until)))?;
     let profile = Profile::new(&image, &simulator);
     console::print(format!("\n{}\n{}", functions(&profile), activities(&profile)))?;
     if let Some(path) = flame.filter(|_| profile.total.cycles > 0) {
@@ -36,7 +36,7 @@ pub fn main(Args { program, flame }: Args) -> Result<()> {
         let svg = profile.flame_graph(&title).context("cannot draw the flame graph")?;
         console::write(Some(&path), &svg)?;
     }
-    run::conclude(&program, &image, simulator.stats(), outcome, &message)
+    runner::conclude(&program, &image, simulator.stats(), outcome, &message)
 }
 
 fn percent(part: u64, whole: u64) -> String {

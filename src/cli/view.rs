@@ -11,7 +11,7 @@ use redgen::view::{Page, Recorder, Words};
 use super::exit::Usage;
 use super::program::ProgramArgs;
 use super::report::{Report, Run};
-use super::{console, run};
+use super::{console, runner};
 
 /// Write a page that steps through a run, forward and back
 #[derive(clap::Args)]
@@ -46,7 +46,7 @@ pub fn main(Args { output, from, cycles, mut program }: Args) -> Result<()> {
     let echo: Box<dyn Write> =
         if is_printed { Box::new(io::sink()) } else { Box::new(io::stdout()) };
     let (outcome, message) =
-        run::drive_to(echo, &board, end.min(limit), true, |devices, until| {
+        runner::drive_to(echo, &board, end.min(limit), true, |devices, until| {
             Ok(recorder.run(devices, until, &mut |step| page.add(step)))
         })?;
     let goes_on = matches!(outcome, Outcome::CycleLimit(_)) && end < limit;
@@ -69,7 +69,7 @@ pub fn main(Args { output, from, cycles, mut program }: Args) -> Result<()> {
         console::tell(format!("wrote {}: {steps} steps", output.display()));
     }
     if !goes_on {
-        return run::conclude(&program, &image, stats, outcome, &message);
+        return runner::conclude(&program, &image, stats, outcome, &message);
     }
     console::tell(format!("the run goes on; --from {end} shows the next cycles"));
     let mut report = Report::new(&image);

@@ -21,9 +21,9 @@ const FRAME: Duration = Duration::from_millis(20);
 /// Type a number to hold down the buttons that are its bits, or `r` to press reset.
 /// Runs until Ctrl-C, or for --max-cycles.
 #[derive(clap::Args)]
-#[command(
-    after_help = "Examples:\n  redgen virtual-board blink.hs\n  redgen load queens.hs --port /dev/pts/3   (from another terminal)"
-)]
+#[command(after_help = "Examples:\n  \
+    redgen virtual-board blink.hs\n  \
+    redgen load queens.hs --port /dev/pts/3   (from another terminal)")]
 pub struct Args {
     #[command(flatten)]
     program: ProgramArgs,
