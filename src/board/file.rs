@@ -94,7 +94,7 @@ pub struct Memory {
     pub chip: SdramChip,
 }
 
-/// LEDs or buttons that are wired alike. The first is bit 0.
+/// Pins that are wired alike, such as LEDs or buttons. The first is bit 0.
 #[derive(Clone, Debug, Default, Deserialize, Serialize)]
 #[serde(deny_unknown_fields)]
 pub struct Group {

@@ -17,7 +17,6 @@ pub use clock::{Clock, Pll};
 pub use file::{CoreChoices, Device, Family, Group, Level, Memory, Name, Oscillator, Pull, Uart};
 pub(crate) use fit::LutRam;
 pub use flow::{Flow, Step};
-pub use pins::Pin;
 
 use crate::machine::{Config, Sdram};
 
@@ -44,6 +43,9 @@ pub struct Board {
     pub leds: Group,
     #[serde(default)]
     pub buttons: Group,
+    /// Pins that are always driven to their active level.
+    #[serde(default)]
+    pub tied: Group,
     #[serde(default, rename = "core")]
     pub choices: CoreChoices,
     pub sdram: Option<Memory>,

@@ -2,13 +2,13 @@
 
 use serde::Serialize;
 
-use super::{Board, BoardError, Family, Memory, Name, Pull};
+use super::{Board, BoardError, Family, Group, Memory, Name, Pull};
 
 /// LEDs and buttons are bits of an integer that is positive on the narrowest core.
 const MAX_GROUP: usize = 15;
 
 #[derive(Clone, Debug, Serialize)]
-pub struct Pin<'a> {
+pub(crate) struct Pin<'a> {
     pub port: String,
     pub site: &'a str,
     pub standard: &'a str,
@@ -18,7 +18,7 @@ pub struct Pin<'a> {
 }
 
 impl Board {
-    pub fn pins(&self) -> Vec<Pin<'_>> {
+    pub(crate) fn pins(&self) -> Vec<Pin<'_>> {
         let Board { oscillator, uart, .. } = self;
         let mut pins = vec![
             self.pin("clk_i".into(), &oscillator.pin, &oscillator.standard, None),
@@ -26,9 +26,7 @@ impl Board {
             self.pin("uart_rx_i".into(), &uart.rx, &uart.standard, Some(Pull::Up)),
             self.pin("uart_tx_o".into(), &uart.tx, &uart.standard, None),
         ];
-        let groups =
-            [("reset_i", &self.reset), ("leds_o", &self.leds), ("buttons_i", &self.buttons)];
-        for (port, group) in groups {
+        for (_, port, group) in self.groups() {
             let pin = |(port, site)| self.pin(port, site, &group.standard, group.pull);
             pins.extend(bits(port, &group.pins).map(pin));
         }
@@ -46,6 +44,16 @@ impl Board {
         pins
     }
 
+    /// Each group, after the names of its table and of its port.
+    fn groups(&self) -> [(&str, &str, &Group); 4] {
+        [
+            ("reset", "reset_i", &self.reset),
+            ("leds", "leds_o", &self.leds),
+            ("buttons", "buttons_i", &self.buttons),
+            ("tied", "tied_o", &self.tied),
+        ]
+    }
+
     fn pin<'a>(
         &self,
         port: String,
@@ -58,8 +66,7 @@ impl Board {
     }
 
     pub(super) fn check_pins(&self) -> Result<(), BoardError> {
-        let groups = [("reset", &self.reset), ("leds", &self.leds), ("buttons", &self.buttons)];
-        if let Some((table, _)) = groups.iter().find(|(_, group)| group.pins.len() > MAX_GROUP) {
+        if let Some((table, ..)) = self.groups().iter().find(|(.., it)| it.pins.len() > MAX_GROUP) {
             return Err(self.invalid(format!("[{table}] may have at most {MAX_GROUP} pins")));
         }
         if let Some(Memory { ba, a, dqm, dq, chip, .. }) = &self.sdram {

@@ -63,9 +63,12 @@ pub(super) fn context(config: &Config, board: &Board) -> Result<Value, DesignErr
         "identity": identity,
         "length_bits": index_bits(identity.len() as u32 + 1).max(8),
         "row_bits": config.external.map(|external| external.sdram.chip.row_bits),
-        "resets": board.reset.pins.len(),
-        "lit": board.leds.pins.len(),
-        "pressed": board.buttons.pins.len(),
+        "count": {
+            "resets": board.reset.pins.len(),
+            "leds": board.leds.pins.len(),
+            "buttons": board.buttons.pins.len(),
+            "tied": board.tied.pins.len(),
+        },
         "clock": clock,
         "khz": clock.khz(),
         "input_mhz": board.oscillator.mhz,
@@ -77,6 +80,7 @@ pub(super) fn context(config: &Config, board: &Board) -> Result<Value, DesignErr
         "reset": board.reset,
         "leds": board.leds,
         "buttons": board.buttons,
+        "tied": board.tied,
         "cells": Flow::CELLS,
     });
     merge(&mut context, widths(config));

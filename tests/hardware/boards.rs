@@ -34,6 +34,21 @@ fn a_smaller_device_gets_a_smaller_core_from_one_file() {
 }
 
 #[test]
+fn tied_pins_are_driven_to_their_level() {
+    let desk = Desk::new("main = 1");
+    let low = edited(r#"["L2", "F1"]"#, "['J5']\nactive = 'low'");
+    for (file, pin, level) in [
+        (ULX3S, r#""tied_o[0]" SITE "L2""#, "{2{1'b1}}"),
+        (&low, r#""tied_o" SITE "J5""#, "{1{1'b0}}"),
+    ] {
+        desk.write("b.toml", file);
+        desk.run("redgen verilog p.fl --board b.toml -o d").ok();
+        assert!(desk.read("d/top.lpf").contains(pin));
+        assert!(desk.read("d/redgen_top.v").contains(&format!("assign tied_o = {level};")));
+    }
+}
+
+#[test]
 fn a_mistake_in_a_board_file_is_named() {
     let mistakes = [
         ("speed = 6", "sped = 6", "b.toml:8:1: unknown field `sped`"),

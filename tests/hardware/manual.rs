@@ -102,6 +102,10 @@ fn every_link_leads_to_a_file() {
 #[test]
 fn the_board_file_shows_every_table() {
     let board = Board::parse("mine.toml", &board_file()).unwrap();
-    assert!([board.reset, board.leds, board.buttons].iter().all(|group| !group.pins.is_empty()));
+    assert!(
+        [board.reset, board.leds, board.buttons, board.tied]
+            .iter()
+            .all(|group| !group.pins.is_empty())
+    );
     assert!(board.choices.templates.is_some());
 }
