@@ -59,7 +59,7 @@ impl VirtualBoard {
         files.push(("virtual_board.cpp".into(), harness.into()));
         let mut top = "redgen_top";
         if image.config().external.is_some() {
-            files.push(rtl::with_chip(image.config(), board)?);
+            files.push(rtl::top_with_chip(image.config(), board)?);
             top = "redgen_virtual";
         }
         let defines = format!(

@@ -57,7 +57,7 @@ int main(int argc, char **argv) {
   edge(0);
   model.final();
 #if VM_COVERAGE
-  // scripts/coverage builds the model so, and names the folder.
+  // `scripts/campaign coverage` builds the model so, and names the folder.
   const std::string folder = getenv("REDGEN_COVERAGE");
   context.coveragep()->write((folder + "/" + std::to_string(getpid()) + ".dat").c_str());
 #endif

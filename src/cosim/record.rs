@@ -3,10 +3,8 @@
 use serde_json::{Value, json};
 
 use crate::devices::Access;
-use crate::machine::{
-    BUS_ADDRESS_BITS, BUS_LENGTH_BITS, BUS_WIDTH, Bits, Config, Field, Layout, Trace, index_bits,
-};
-use crate::rtl::{merge, widths};
+use crate::machine::{Bits, Config, Field, Layout, Trace, index_bits};
+use crate::rtl::{core, merge};
 use crate::sim::{Outcome, Simulator};
 
 pub(super) struct Format {
@@ -39,31 +37,32 @@ impl Format {
     pub fn new(config: &Config) -> Format {
         let trace = Trace::new(config);
         let (int, code) = (config.int_width, config.code_bits());
-        // Ample for the SDRAM to start, the tags to clear, or one step's misses. Longer is a hang.
+        // A freeze longer than this is a hang: it is ample for the SDRAM to start, for the caches
+        // to be cleared, or for the misses of one step.
         let start = config.external.map_or(0, |it| it.sdram.cycles().power_up as u32);
         let longest_freeze = start + config.most_lines() + (1 << 14);
-        let mut t = trace.layout.clone();
+        let mut layout = trace.layout.clone();
         Format {
             trace,
-            io_valid: t.field("io_valid_o", 1),
-            io_write: t.field("io_write_o", 1),
-            io_address: t.field("io_address_o", int),
-            io_data: t.field("io_data_o", int),
-            halted: t.field("halted_o", 1),
-            faulted: t.field("faulted_o", 1),
-            fault_kind: t.field("fault_kind_o", 3),
-            fault_template: t.field("fault_template_o", code),
-            fault_unit: t.field("fault_unit_o", 3),
-            result: t.field("result_o", int),
-            frozen_cycles: t.field("frozen_cycles", index_bits(longest_freeze)),
-            observed: t.clone(),
-            timed: t.field("timed", 1),
-            reset: t.field("reset", 1),
-            code_write: t.field("code_write", 1),
-            code_address: t.field("code_address", code),
-            ready: t.field("ready", 1),
-            reply: t.field("reply", int),
-            record: t,
+            io_valid: layout.field("io_valid_o", 1),
+            io_write: layout.field("io_write_o", 1),
+            io_address: layout.field("io_address_o", int),
+            io_data: layout.field("io_data_o", int),
+            halted: layout.field("halted_o", 1),
+            faulted: layout.field("faulted_o", 1),
+            fault_kind: layout.field("fault_kind_o", 3),
+            fault_template: layout.field("fault_template_o", code),
+            fault_unit: layout.field("fault_unit_o", 3),
+            result: layout.field("result_o", int),
+            frozen_cycles: layout.field("frozen_cycles", index_bits(longest_freeze)),
+            observed: layout.clone(),
+            timed: layout.field("timed", 1),
+            reset: layout.field("reset", 1),
+            code_write: layout.field("code_write", 1),
+            code_address: layout.field("code_address", code),
+            ready: layout.field("ready", 1),
+            reply: layout.field("reply", int),
+            record: layout,
         }
     }
 
@@ -77,10 +76,9 @@ impl Format {
             "record_bits": self.record.width.next_multiple_of(32),
             "frozen_bits": self.frozen_cycles.width,
             "memory_words": config.memory_words(),
-            "bus": { "data": BUS_WIDTH, "address": BUS_ADDRESS_BITS, "length": BUS_LENGTH_BITS },
             "stimulus": inputs.collect::<Value>(),
         });
-        merge(&mut context, widths(config));
+        merge(&mut context, core::ports(config));
         context
     }
 

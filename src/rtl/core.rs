@@ -7,7 +7,7 @@ use heck::ToShoutySnakeCase;
 use serde_json::{Value, json};
 use strum::VariantArray;
 
-use super::{RenderError, render};
+use super::{Files, RenderError, render};
 use crate::machine::{
     ALLOCS, ALUS, BUS_ADDRESS_BITS, BUS_LENGTH_BITS, BUS_WIDTH, Config, Encoding, Expect, FIELDS,
     Fault, FaultKind, Field, Kind, LITERALS, Layout, Mode, Op, Overflow, PACE, Phase, QUEUE_BUSY,
@@ -48,13 +48,30 @@ const MODULES: [&str; 26] = [
 const EXTERNAL: [&str; 4] = ["pager", "freeze", "miss", "held_reply"];
 
 /// The name and text of each file.
-pub fn files(config: &Config) -> Result<Vec<(String, String)>, RenderError> {
+pub fn files(config: &Config) -> Result<Files, RenderError> {
     let constants = constants(config);
     let file = |module| {
         let name = format!("redgen_{module}.v");
         render(&format!("core/{name}.tera"), &constants).map(|text| (name, text))
     };
     MODULES.into_iter().chain(config.external.iter().flat_map(|_| EXTERNAL)).map(file).collect()
+}
+
+/// What a template needs to know to instantiate the core: the widths of its ports.
+pub(crate) fn ports(config: &Config) -> Value {
+    json!({
+        "int_width": config.int_width,
+        "external": config.external.is_some(),
+        "code_bits": config.code_bits(),
+        "template_bits": Encoding::new(*config).template.width,
+        "trace_bits": Trace::new(config).layout.width,
+        "bus": bus(),
+    })
+}
+
+/// The widths of the memory bus.
+pub(super) fn bus() -> Value {
+    json!({ "data": BUS_WIDTH, "address": BUS_ADDRESS_BITS, "length": BUS_LENGTH_BITS })
 }
 
 fn constants(config: &Config) -> Value {
@@ -160,7 +177,7 @@ fn paging(config: &Config) -> Value {
         "entry": entry,
         "line": line,
         "words": words,
-        "bus": { "data": BUS_WIDTH, "address": BUS_ADDRESS_BITS, "length": BUS_LENGTH_BITS },
+        "bus": bus(),
         "order": if external { order.width } else { 1 },
         "answer": if external { answer.width } else { 1 },
         "o": slices(&order),

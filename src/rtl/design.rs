@@ -5,9 +5,10 @@ use std::str::FromStr;
 
 use serde_json::{Value, json};
 
+use super::render::{fill, merge};
 use super::{Expected, Files, RenderError, core, render, sdram, system};
 use crate::board::{Board, BoardError, Flow, Step};
-use crate::machine::{Config, Encoding, Image, Trace};
+use crate::machine::{Config, Encoding, Image};
 
 /// What the name of every module and source file starts with.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -62,9 +63,9 @@ impl Design {
         prefix: &Prefix,
     ) -> Result<Design, DesignError> {
         let config = image.config();
-        let mut context = widths(config);
+        let mut context = core::ports(config);
         let mut files = component(config)?;
-        let component = sources(&files, ".v");
+        let component = names(&files);
         let mut scripts = Vec::new();
         if let Some(board) = board {
             board.check_fit(config)?;
@@ -84,9 +85,9 @@ impl Design {
         }
         let model = sdram::model(config)?;
         let lists = json!({
-            "model": sources(&model, ".v"),
+            "model": names(&model),
             "component": component,
-            "sources": sources(&files, ".v"),
+            "sources": names(&files),
             "expected": expected,
         });
         merge(&mut context, lists);
@@ -108,12 +109,12 @@ impl Design {
 /// The core and its wrapper.
 fn component(config: &Config) -> Result<Files, RenderError> {
     let mut files = core::files(config)?;
-    files.push(fill("design", "redgen_component.v", &widths(config))?);
+    files.push(fill("design", "redgen_component.v", &core::ports(config))?);
     Ok(files)
 }
 
-fn sources(files: &Files, extension: &str) -> Vec<String> {
-    crate::tools::named(files, extension).into_iter().map(String::from).collect()
+fn names(files: &Files) -> Vec<String> {
+    files.iter().map(|(name, _)| name.clone()).collect()
 }
 
 /// The code memory's first contents, as `$readmemh` reads them.
@@ -123,7 +124,8 @@ fn code(image: &Image) -> String {
     image.words().iter().fold("@0\n".into(), |text, word| text + &word.to_hex(width) + "\n")
 }
 
-/// A step as a Makefile needs it. Board files allow no character that single quotes do not tame.
+/// A step as a Makefile needs it. Of the characters that a board file allows, only a space needs
+/// quotes.
 fn recipe(step: &Step) -> Value {
     let quote = |arg: &String| if arg.contains(' ') { format!("'{arg}'") } else { arg.clone() };
     json!({
@@ -131,30 +133,4 @@ fn recipe(step: &Step) -> Value {
         "programs": step.tool.facts().programs,
         "args": step.args.iter().map(quote).collect::<Vec<_>>(),
     })
-}
-
-/// The file `name`, from its template in `folder`.
-pub(super) fn fill(
-    folder: &str,
-    name: &str,
-    context: &Value,
-) -> Result<(String, String), RenderError> {
-    Ok((name.into(), render(&format!("{folder}/{name}.tera"), context)?))
-}
-
-/// The widths of the core's ports.
-pub(crate) fn widths(config: &Config) -> Value {
-    json!({
-        "int_width": config.int_width,
-        "external": config.external.is_some(),
-        "code_bits": config.code_bits(),
-        "template_bits": Encoding::new(*config).template.width,
-        "trace_bits": Trace::new(config).layout.width,
-    })
-}
-
-pub(crate) fn merge(context: &mut Value, more: Value) {
-    if let (Value::Object(context), Value::Object(more)) = (context, more) {
-        context.extend(more);
-    }
 }

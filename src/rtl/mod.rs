@@ -10,11 +10,10 @@ mod system;
 mod testbench;
 
 pub use design::{Design, DesignError, Prefix};
-pub(crate) use design::{merge, widths};
 pub use folder::FolderError;
-pub use render::{RenderError, render};
-pub use system::fingerprint;
-pub(crate) use system::with_chip;
+pub use render::RenderError;
+pub(crate) use render::{merge, render};
+pub(crate) use system::{fingerprint, top_with_chip};
 pub use testbench::Expected;
 
 /// Files by name, each with its text.

@@ -7,6 +7,7 @@ use std::sync::LazyLock;
 
 use include_dir::{Dir, include_dir};
 use serde::Serialize;
+use serde_json::Value;
 use tera::{Context, Delimiters, Tera};
 
 static FOLDER: Dir = include_dir!("$CARGO_MANIFEST_DIR/templates");
@@ -25,9 +26,25 @@ impl From<tera::Error> for RenderError {
 }
 
 /// Renders the file at `path` under either folder, such as `core/redgen_core.v.tera`.
-pub fn render(path: &str, context: &impl Serialize) -> Result<String, RenderError> {
+pub(crate) fn render(path: &str, context: &impl Serialize) -> Result<String, RenderError> {
     let engine = ENGINE.as_ref().map_err(Clone::clone)?;
     Ok(engine.render(path, &Context::from_serialize(context)?)?)
+}
+
+/// The file `name`, from its template in `folder`.
+pub(super) fn fill(
+    folder: &str,
+    name: &str,
+    context: &Value,
+) -> Result<(String, String), RenderError> {
+    Ok((name.into(), render(&format!("{folder}/{name}.tera"), context)?))
+}
+
+/// Adds the variables in `more` to a template's context.
+pub(crate) fn merge(context: &mut Value, more: Value) {
+    if let (Value::Object(context), Value::Object(more)) = (context, more) {
+        context.extend(more);
+    }
 }
 
 fn engine() -> tera::TeraResult<Tera> {

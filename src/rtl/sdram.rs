@@ -2,12 +2,12 @@
 
 use serde_json::{Value, json};
 
-use super::design::fill;
-use super::{Files, RenderError};
+use super::render::fill;
+use super::{Files, RenderError, core};
 use crate::machine::{Config, Sdram};
 
 /// `redgen_sdram`, alone.
-pub fn controller(sdram: &Sdram) -> Result<Files, RenderError> {
+pub(super) fn controller(sdram: &Sdram) -> Result<Files, RenderError> {
     Ok(vec![fill("memory", "redgen_sdram.v", &context(sdram))?])
 }
 
@@ -26,6 +26,7 @@ pub fn model(config: &Config) -> Result<Files, RenderError> {
 
 fn context(sdram: &Sdram) -> Value {
     json!({
+        "bus": core::bus(),
         "chip": sdram.chip,
         "cycles": sdram.cycles(),
         "mhz": sdram.mhz(),

@@ -3,7 +3,7 @@
 use serde_json::{Value, json};
 use strum::VariantArray;
 
-use super::design::{fill, merge, widths};
+use super::render::{fill, merge};
 use super::{DesignError, Files, RenderError, core, peripherals, render, sdram};
 use crate::board::protocol::{self, Command, Identity, Notice};
 use crate::board::{Board, Flow, LutRam};
@@ -13,13 +13,13 @@ use crate::machine::{Config, Encoding, index_bits};
 const MODULES: [&str; 6] = ["loader", "reporter", "devices", "system", "clock", "top"];
 
 /// Tells apart cores whose Verilog differs, even where their parameters do not.
-pub fn fingerprint(config: &Config) -> Result<u32, RenderError> {
+pub(crate) fn fingerprint(config: &Config) -> Result<u32, RenderError> {
     let mut digest = protocol::CRC.digest();
     core::files(config)?.iter().for_each(|(_, text)| digest.update(text.as_bytes()));
     Ok(digest.finalize())
 }
 
-/// `context` is the board's [`context`].
+/// The Verilog around the core. `context` is what [`context`] gives.
 pub(super) fn files(config: &Config, board: &Board, context: &Value) -> Result<Files, DesignError> {
     let mut files = Vec::new();
     for (name, text) in peripherals::modules(board.clock()?.bit_cycles) {
@@ -35,8 +35,11 @@ pub(super) fn files(config: &Config, board: &Board, context: &Value) -> Result<F
     Ok(files)
 }
 
-/// `redgen_virtual`, which puts a model of the SDRAM on the pins of a core that uses it.
-pub(crate) fn with_chip(config: &Config, board: &Board) -> Result<(String, String), DesignError> {
+/// `redgen_virtual`: the board's top level, with a model of the SDRAM on its pins.
+pub(crate) fn top_with_chip(
+    config: &Config,
+    board: &Board,
+) -> Result<(String, String), DesignError> {
     Ok(("redgen_virtual.v".into(), render("redgen_virtual.v.tera", &context(config, board)?)?))
 }
 
@@ -83,6 +86,6 @@ pub(super) fn context(config: &Config, board: &Board) -> Result<Value, DesignErr
         "tied": board.tied,
         "cells": Flow::CELLS,
     });
-    merge(&mut context, widths(config));
+    merge(&mut context, core::ports(config));
     Ok(context)
 }

@@ -117,7 +117,7 @@ fn the_chip_catches_commands_out_of_order() {
     let bugs = [
         ("tMRD:", "AFTER_MODE, MODE, IDLE", "AFTER_MODE - 1'b1, MODE, WAKE"),
         ("initialisation: all banks", "ALL_BANKS = 'h400", "ALL_BANKS = 'h000"),
-        ("initialisation: LOAD MODE before", "FIRST_REFRESHES = 5'd8", "FIRST_REFRESHES = 5'd1"),
+        ("initialisation: LOAD MODE before", "FIRST_REFRESHES = 8", "FIRST_REFRESHES = 1"),
         ("initialisation: ACTIVE before", "{LOAD_MODE, AFTER_MODE", "{NOP, AFTER_MODE"),
         ("only CAS latency 2", "MODE = 'h020", "MODE = 'h030"),
         ("READ or WRITE in a bank that is closed", "bank_d    = address_q", "bank_d = ~address_q"),
