@@ -11,6 +11,7 @@ use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
 use crate::board::{Board, BoardError, Family, Flow, Step};
+use crate::staged;
 use crate::tools::{self, Tool, ToolError};
 
 #[derive(Debug, thiserror::Error)]
@@ -170,7 +171,7 @@ pub fn anneal(placed: &Path, annealed: &Path, seed: u32) -> Result<(), ToolError
     let better = fs::read_to_string(placed)
         .and_then(|text| place::improve(&text, seed.into()).map_err(std::io::Error::other))
         .map_err(failed("read", placed))?;
-    fs::write(annealed, better).map_err(failed("write", annealed))
+    staged::write(annealed, better.as_bytes()).map_err(failed("write", annealed))
 }
 
 /// The LUTs in one of Yosys's cells, counting those that serve as adders or memory.

@@ -94,6 +94,18 @@ fn a_tool_that_fails_or_is_missing_is_named() {
 }
 
 #[test]
+fn what_is_not_a_placement_is_refused() {
+    let desk = Desk::new("");
+    let far = r#"{"type": "DP16KD", "attributes": {"NEXTPNR_BEL": "X-32768/Y1/EBR0"}, "connections": {}}"#;
+    let far = format!(r#"{{"modules": {{"top": {{"cells": {{"ram": {far}}}}}}}}}"#);
+    for text in ["", "[]", r#"{"modules": {"top": 1}}"#, &far] {
+        desk.write("placed.json", text);
+        desk.run("redgen place placed.json -o out.json")
+            .fails(5, &["placed.json", "placement is not"]);
+    }
+}
+
+#[test]
 fn ctrl_c_ends_the_tools_and_what_they_started() {
     let desk = desk_with_tools(200, 50.0);
     // The pipe is at its end only when the tool's own child has gone.

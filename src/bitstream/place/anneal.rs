@@ -13,7 +13,7 @@ const TRIES: usize = 6;
 /// The first and last temperatures. Costs are in tiles of an ordinary wire.
 const HOT: f32 = 14.0;
 const COLD: f32 = 0.6;
-/// What a wire would weigh if every long path ran through it.
+/// The weight of a wire through which every long path runs.
 const URGENCY: f32 = 4000.0;
 /// What timing may add to a weight at first. Heavy wires would freeze their cells where they start.
 const FIRST_CAP: f32 = 4.0;
@@ -93,7 +93,7 @@ impl<'a> Annealer<'a> {
         }
     }
 
-    /// Tries a group in a spot nearby, and the groups that are in its way in its own.
+    /// Tries to move a random group to a spot nearby. The groups in its way go where it was.
     fn try_group(&mut self, temperature: f32) {
         let index = self.random.usize(..self.netlist.groups.len());
         let stride = self.netlist.groups[index].stride;
@@ -128,6 +128,7 @@ impl<'a> Annealer<'a> {
             })
     }
 
+    /// Tries to swap two block RAMs.
     fn try_blocks(&mut self, blocks: &[usize], temperature: f32) {
         let [a, b] = [(); 2].map(|()| blocks[self.random.usize(..blocks.len())]);
         self.moves.clear();

@@ -10,12 +10,12 @@ mod fabric;
 mod netlist;
 mod timing;
 
-use serde_json::Value;
+use serde_json::{Map, Value};
 
 use netlist::Netlist;
 
 #[derive(Debug, thiserror::Error)]
-pub enum PlaceError {
+pub(super) enum PlaceError {
     #[error("nextpnr's placement is not JSON: {0}")]
     Json(#[from] serde_json::Error),
     #[error("nextpnr's placement is not as expected: {0}")]
@@ -23,13 +23,18 @@ pub enum PlaceError {
 }
 
 /// Takes and gives the JSON of nextpnr's `--write`. The same seed gives the same placement.
-pub fn improve(placed: &str, seed: u64) -> Result<String, PlaceError> {
+pub(super) fn improve(placed: &str, seed: u64) -> Result<String, PlaceError> {
     let mut design: Value = serde_json::from_str(placed)?;
-    let top = design["modules"].as_object_mut().and_then(|modules| modules.values_mut().next());
-    let cells = top.and_then(|top| top["cells"].as_object_mut());
-    let cells = cells.ok_or_else(|| PlaceError::Unexpected("it has no cells".into()))?;
+    let cells =
+        cells(&mut design).ok_or_else(|| PlaceError::Unexpected("it has no cells".into()))?;
     let netlist = Netlist::read(cells)?;
     let spots = anneal::anneal(&netlist, seed)?;
     netlist.write(&spots, cells);
     Ok(design.to_string())
+}
+
+/// The cells of the design's only module.
+fn cells(design: &mut Value) -> Option<&mut Map<String, Value>> {
+    let top = design.get_mut("modules")?.as_object_mut()?.values_mut().next()?;
+    top.get_mut("cells")?.as_object_mut()
 }

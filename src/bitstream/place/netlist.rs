@@ -63,7 +63,7 @@ pub(super) struct Netlist {
     pub cells: Vec<Cell>,
     /// Of the cells in logic tiles.
     pub groups: Vec<Group>,
-    /// The cell that drives each net, but for clocks and constants.
+    /// The cell that drives each net, other than clocks and constants.
     pub drivers: BTreeMap<u64, usize>,
 }
 
@@ -125,6 +125,7 @@ impl Netlist {
     }
 }
 
+/// `signals` numbers the sets of control signals that have been seen so far.
 fn read_cell(json: &Value, signals: &mut BTreeMap<String, usize>) -> Option<Cell> {
     let kind = match json["type"].as_str()? {
         "TRELLIS_COMB" => Kind::Lut,
@@ -149,7 +150,7 @@ fn read_cell(json: &Value, signals: &mut BTreeMap<String, usize>) -> Option<Cell
     };
     let mut cell = Cell {
         kind,
-        spot: Spot { x: x.parse().ok()?, y: y.parse().ok()?, slot },
+        spot: Spot { x: x.parse::<u8>().ok()?.into(), y: y.parse::<u8>().ok()?.into(), slot },
         needs: Needs::default(),
         inputs: ports("input"),
         outputs: ports("output"),
