@@ -19,6 +19,7 @@ pub fn main() -> Result<()> {
                 (state, tool.find()?.display().to_string())
             }
             Err(ToolError::Missing(_)) => ("missing".into(), facts.install.into()),
+            Err(error @ ToolError::Misnamed { .. }) => ("missing".into(), error.to_string()),
             Err(ToolError::TooOld { found, least, .. }) => {
                 (format!("too old: {found} < {least}"), facts.install.into())
             }

@@ -3,7 +3,7 @@
 use std::fs::{self, File};
 use std::io::{self, BufWriter, Write};
 use std::os::unix::fs::symlink;
-use std::process::{ChildStdin, Command, Stdio};
+use std::process::{ChildStdin, Stdio};
 
 use tempfile::TempDir;
 
@@ -65,11 +65,12 @@ impl Harness {
             }
             Engine::Icarus => {
                 add("lockstep_icarus.v")?;
+                Tool::Icarus.check()?;
                 let folder = tools::scratch(&files)?;
                 let mut compile = Tool::Icarus.command()?;
                 compile.current_dir(&folder).args(["-g2005", "-o", "model.vvp"]);
                 tools::run(compile.args(tools::named(&files, ".v")), |_| ())?;
-                let mut command: Command = Tool::Vvp.command()?;
+                let mut command = Tool::Vvp.command()?;
                 command.args(["-n", "model.vvp"]).args(options.vcd.as_ref().map(|_| "+waves"));
                 (folder, command)
             }

@@ -9,14 +9,14 @@ use sha2::{Digest, Sha256};
 
 use super::{Tool, ToolError, run};
 
-/// Every register and memory starts at random, as does every `x`, so nothing can rely on them.
+/// With `unique`, registers, memories and each `x` are random, so nothing can rely on them.
 const OPTIONS: &str = "--cc --exe --build -j 0 -O3 --x-assign unique --x-initial unique \
     --prefix Vmodel -o model --Mdir obj -Wno-fatal -MAKEFLAGS OPT_FAST=-O2";
 
 /// The program that Verilator makes of `files`, which are Verilog and a C++ harness.
 ///
 /// `on_build` is called if it is not in the cache. Runs at the same time share one build.
-pub fn verilate(
+pub(crate) fn verilate(
     files: &[(String, String)],
     options: &[&str],
     on_build: impl FnOnce(),
@@ -68,7 +68,7 @@ fn folder() -> Result<PathBuf, ToolError> {
 }
 
 /// The command that runs a model from a random state, the same one for the same seed.
-pub fn randomised(model: PathBuf, seed: u32) -> Command {
+pub(crate) fn randomised(model: PathBuf, seed: u32) -> Command {
     let mut command = Command::new(model);
     // Verilator takes seeds from 1 to 2^31 - 1; with 0 it would choose its own.
     let seed = seed % i32::MAX as u32 + 1;

@@ -31,7 +31,8 @@ fn children() -> MutexGuard<'static, Children> {
     CHILDREN.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
-/// Ends every running tool and lets no other start. Call it on Ctrl-C, which does not reach them.
+/// Ends every running tool, removes their temporary folders, and lets no other start. Call it on
+/// Ctrl-C, which does not reach them.
 pub fn interrupt() {
     let mut children = children();
     children.interrupted = true;
@@ -39,14 +40,16 @@ pub fn interrupt() {
         // It fails only for a group that has already ended.
         let _ = kill_process_group(group, Signal::KILL);
     }
+    super::scratch::remove_all();
 }
 
+/// Whether [`interrupt`] has been called.
 pub fn interrupted() -> bool {
     children().interrupted
 }
 
 /// A tool that is ended when this is dropped.
-pub struct Running {
+pub(crate) struct Running {
     pub child: Child,
     guard: Child,
     program: String,

@@ -138,6 +138,7 @@ fn doctor_tells_found_from_missing_from_too_old() {
     assert!(row("yosys").contains("found 0.100"));
 
     with_tools("redgen cosim p.fl").fails(5, &["verilator is not installed"]);
+    with_tools("redgen cosim p.fl --simulator icarus").fails(5, &["9.7 is too old"]);
     with_tools("redgen verilog p.fl --board ulx3s-85f").ok();
 }
 

@@ -70,6 +70,30 @@ fn a_closed_pipe_and_ctrl_c_end_a_run_quietly() {
 }
 
 #[test]
+fn ctrl_c_leaves_no_files_behind_a_program_that_waits_for_input() {
+    let desk = Desk::new("main = putStr \"?\" >> getLine >>= putStr");
+    let mut command = tracked(&desk, "redgen cosim p.fl --simulator icarus");
+    let mut child = spawn(command.stdin(Stdio::piped()));
+    let _keyboard = child.stdin.take();
+    child.stdout.as_mut().unwrap().read_exact(&mut [0]).unwrap();
+    assert_eq!(end(child, Signal::INT).code, Some(130));
+    assert_eq!(fs::read_dir(desk.path("tmp")).unwrap().count(), 0);
+}
+
+#[test]
+fn a_chosen_tool_must_exist_and_finds_the_programs_beside_it() {
+    let desk = Desk::new("main = 1");
+    stand_in(&desk, "verilator", "its-own-compiler");
+    stand_in(&desk, "its-own-compiler", "echo the compiler ran; exit 1");
+    for (tool, words) in [("bin/verilator", "the compiler ran"), ("absent", "REDGEN_VERILATOR is")]
+    {
+        let mut command = desk.command("redgen cosim p.fl");
+        command.env("REDGEN_VERILATOR", desk.path(tool));
+        Ran::from(command.output().unwrap()).fails(5, &[words]);
+    }
+}
+
+#[test]
 fn no_tool_outlives_redgen_however_it_ends() {
     let desk = Desk::new("main = 1");
     stand_in(&desk, "verilator", "sleep 1000 & sleep 1000 & wait");
