@@ -47,6 +47,7 @@ pub fn main(args: Args) -> Result<()> {
 
     let mut build = Build::new(&folder, &board, args.seed)?;
     let spinner = console::spinner();
+    console::spin(&spinner, "Checking the tools; a YoWASP tool is slow the first time");
     let mut progress = |tool: Tool, line: &str| match line.trim() {
         "" => console::spin(&spinner, tool.name()),
         line => spinner.set_message(format!("{tool}: {line}")),

@@ -1,6 +1,7 @@
 //! What every command shares that simulates a program: the console, the progress and the report.
 
 use std::io::{self, BufWriter, IsTerminal, StdinLock, StdoutLock, Write};
+use std::ops::RangeInclusive;
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result};
@@ -15,8 +16,10 @@ use super::fault::Faulted;
 use super::program::ProgramArgs;
 use super::report::{Report, Run};
 
-/// Cycles between looks at the console and the clock.
-const SLICE: u64 = 1 << 16;
+/// The cycles between looks at the console and the clock. They double while a slice is `QUICK`,
+/// since one simulator is thousands of times slower than another.
+const SLICES: RangeInclusive<u64> = 1 << 8..=1 << 16;
+const QUICK: Duration = Duration::from_millis(50);
 /// How long a run is silent before it shows its progress.
 const SILENCE: Duration = Duration::from_secs(2);
 
@@ -45,10 +48,13 @@ pub fn drive_to<W: Write>(
     let (mut spinner, start) = (progress.then(console::spinner), Instant::now());
     // Progress would write over a program's text on the same terminal.
     let shared = io::stdout().is_terminal();
-    let mut until = 0;
+    let (mut until, mut slice) = (0, *SLICES.start());
     loop {
-        until = limit.min(until + SLICE);
+        until = limit.min(until + slice);
+        let before = Instant::now();
         let outcome = advance(&mut devices, until)?;
+        slice = if before.elapsed() < QUICK { slice * 2 } else { slice / 2 };
+        slice = slice.clamp(*SLICES.start(), *SLICES.end());
         if shared && devices.used_console {
             spinner.take();
         }
