@@ -1,11 +1,13 @@
 //! The host's end of a board's serial line: asks which core it has, loads it, and is its terminal.
 
 use std::collections::VecDeque;
+use std::fs::{File, TryLockError};
 use std::io::{self, ErrorKind, Read, Write};
 use std::sync::mpsc::{self, Receiver, TryRecvError};
 use std::thread;
 use std::time::{Duration, Instant};
 
+use rustix::fs::{Mode, OFlags};
 use serialport::{ClearBuffer, SerialPort};
 
 use crate::board::protocol::{self, Command, Decoder, Heard, Identity, Notice, Status};
@@ -24,6 +26,8 @@ const POLL: Duration = Duration::from_millis(5);
 pub enum LinkError {
     #[error("cannot open the serial port {port}")]
     Open { port: String, source: serialport::Error },
+    #[error("another program is using {0}; end it first, as the two would each miss bytes")]
+    Busy(String),
     #[error("the serial line failed")]
     Line(#[source] io::Error),
     #[error("no board answers at {0} baud; is a bitstream from `redgen build` running on it?")]
@@ -50,6 +54,7 @@ pub struct Ending {
     pub overrun: bool,
 }
 
+/// An open serial line to a board.
 pub struct Link {
     port: Box<dyn SerialPort>,
     baud: u32,
@@ -59,7 +64,9 @@ pub struct Link {
 
 impl Link {
     pub fn open(port: &str, baud: u32) -> Result<Link, LinkError> {
-        // Exclusive use would outlast a killed host on a pseudo-terminal, and lock out the next.
+        // serialport's exclusive mode would outlast a killed host on a pseudo-terminal, and lock
+        // out the next. Its shared mode takes a shared lock, which the next host can see.
+        let _probe = probe(port)?;
         let opened = serialport::new(port, baud).timeout(POLL).exclusive(false).open();
         let cleared = opened.and_then(|line| line.clear(ClearBuffer::Input).map(|()| line));
         let port = cleared.map_err(|source| LinkError::Open { port: port.into(), source })?;
@@ -102,7 +109,7 @@ impl Link {
         Err(problem)
     }
 
-    /// Is the console of the program just loaded, until it ends. Input is sent no faster than the
+    /// Serves as the console of the program just loaded, until it ends. Input is sent no faster than the
     /// program reads it. `input` is read by a thread, which may outlive the call.
     pub fn attend(
         &mut self,
@@ -156,7 +163,7 @@ impl Link {
         while !bytes.is_empty() {
             match self.port.write(&bytes[..bytes.len().min(protocol::INPUT_BUFFER)]) {
                 Ok(count) => (bytes, deadline) = (&bytes[count..], Instant::now() + PATIENCE),
-                Err(error) if passing(&error) && Instant::now() < deadline => self.listen()?,
+                Err(error) if transient(&error) && Instant::now() < deadline => self.listen()?,
                 Err(error) => return Err(LinkError::Line(error)),
             }
         }
@@ -168,7 +175,7 @@ impl Link {
         let mut bytes = [0; 4096];
         let count = match self.port.read(&mut bytes) {
             Ok(0) => return Err(LinkError::Line(ErrorKind::UnexpectedEof.into())),
-            Err(error) if passing(&error) => 0,
+            Err(error) if transient(&error) => 0,
             count => count.map_err(LinkError::Line)?,
         };
         self.heard.extend(bytes[..count].iter().filter_map(|&byte| self.decoder.push(byte)));
@@ -193,7 +200,22 @@ impl Link {
     }
 }
 
-fn passing(error: &io::Error) -> bool {
+/// Refuses a port that another program has locked. Closing the file would hang up the line, so it
+/// is given back. A port that cannot be opened is left for serialport to explain.
+fn probe(port: &str) -> Result<Option<File>, LinkError> {
+    let flags = OFlags::RDONLY | OFlags::NOCTTY | OFlags::NONBLOCK | OFlags::CLOEXEC;
+    let Ok(file) = rustix::fs::open(port, flags, Mode::empty()).map(File::from) else {
+        return Ok(None);
+    };
+    if let Err(TryLockError::WouldBlock) = file.try_lock() {
+        return Err(LinkError::Busy(port.into()));
+    }
+    file.unlock().map_err(LinkError::Line)?;
+    Ok(Some(file))
+}
+
+/// Whether trying again may succeed.
+fn transient(error: &io::Error) -> bool {
     matches!(error.kind(), ErrorKind::TimedOut | ErrorKind::Interrupted | ErrorKind::WouldBlock)
 }
 

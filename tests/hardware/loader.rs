@@ -198,11 +198,14 @@ fn load_tries_again_over_a_noisy_line() {
 }
 
 #[test]
-fn load_gives_up_on_a_port_with_no_board() {
+fn load_gives_up_on_a_port_that_is_silent_busy_or_absent() {
     let desk = Desk::new("main = 1");
     let (_near, far) = TTYPort::pair().unwrap();
     desk.run(&format!("redgen load p.fl --port {}", far.name().unwrap()))
         .fails(5, &["no board answers"]);
+    let _terminal = serialport::new(far.name().unwrap(), 9600).exclusive(false).open().unwrap();
+    desk.run(&format!("redgen load p.fl --port {}", far.name().unwrap()))
+        .fails(5, &["another program is using"]);
     desk.run("redgen load p.fl --port absent").fails(5, &["cannot open the serial port absent"]);
 }
 
