@@ -8,7 +8,7 @@ use std::path::{Path, PathBuf};
 use tempfile::NamedTempFile;
 
 /// New contents that wait beside the file which they are to replace.
-pub struct Staged {
+pub(crate) struct Staged {
     file: NamedTempFile,
     path: PathBuf,
 }
@@ -18,6 +18,9 @@ impl Staged {
         let folder = path.parent().ok_or(io::ErrorKind::IsADirectory)?;
         let usual = Permissions::from_mode(0o666);
         let mut file = tempfile::Builder::new().permissions(usual).tempfile_in(folder)?;
+        if let Ok(old) = fs::metadata(path) {
+            file.as_file().set_permissions(old.permissions())?;
+        }
         file.write_all(bytes)?;
         Ok(Staged { file, path: path.into() })
     }

@@ -26,6 +26,7 @@ pub struct Pll {
     pub output_divider: u32,
 }
 
+/// The ranges of one kind of PLL. Its phase detector sees the input after the input divider.
 struct Limits {
     max_input_divider: u32,
     multiplier: RangeInclusive<u32>,
@@ -33,10 +34,11 @@ struct Limits {
     vco_mhz: RangeInclusive<f64>,
 }
 
-/// The dividers reach 128, but the SDRAM's lag is counted on top of this.
+/// The dividers reach 128, but so does the phase setting, which for the SDRAM's clock is a quarter
+/// more than its divider.
 const MAX_OUTPUT_DIVIDER: u32 = 100;
 
-/// EHXPLLL. The detector's clock is also the feedback output, so it keeps to that output's floor.
+/// EHXPLLL, with CLKOP's divider as the multiplier.
 const ECP5: Limits = Limits {
     max_input_divider: 128,
     multiplier: 1..=128,

@@ -5,7 +5,7 @@ use serde::Serialize;
 use super::{CoreChoices, Device, Family};
 use crate::machine::{Config, Encoding, External};
 
-/// The loader's input buffer.
+/// Block RAMs that the rest of a board takes: the loader's input buffer.
 const BESIDE_THE_CORE: u32 = 1;
 /// Nodes between one size of heap and the next that is tried.
 const HEAP_STEP: usize = 512;
@@ -95,7 +95,7 @@ pub(super) fn external(device: &Device, full: Config, choices: &CoreChoices) -> 
         };
         Config { external: core.external.map(halve), ..core }
     };
-    // The stack's window goes first, as it misses least.
+    // How often to halve the heap's cache and the stack's window. The window misses least.
     let halvings = [(0, 0), (0, 1), (0, 2), (1, 1), (1, 2), (2, 2), (3, 3)];
     halvings.into_iter().map(halved).find(|core| check(device, core).is_ok()).unwrap_or(core)
 }

@@ -47,8 +47,8 @@ impl Flow {
             Family::Ecp5 => {
                 let (config, bitstream) = ("build/top.config", "build/top.bit");
                 let package = need("package", &device.package)?;
-                let speed = device.speed.ok_or(missing("speed"))?.to_string();
-                let size = ecp5_size(&device.part)?;
+                let speed = device.speed.ok_or(missing("speed"))?;
+                let (size, speed) = (ecp5_size(&device.part, speed)?, speed.to_string());
                 let chip = [&size, "--package", &package, "--speed", &speed];
                 let ecp5 = |input: &[&str], more: &[&str]| {
                     nextpnr(Tool::NextpnrEcp5, &[&chip, input, more])
@@ -119,12 +119,20 @@ fn step(tool: Tool, args: &[&str]) -> Step {
     Step { tool, args: args.iter().map(|&arg| arg.to_owned()).collect() }
 }
 
-/// The flag by which nextpnr knows a part: `LFE5UM5G-85F` is `--um5g-85k`.
-fn ecp5_size(part: &str) -> Result<String, String> {
-    let series = [("LFE5U-", "--"), ("LFE5UM-", "--um-"), ("LFE5UM5G-", "--um5g-")];
-    let flag = series.into_iter().find_map(|(prefix, flag)| {
-        let size = part.strip_prefix(prefix)?.strip_suffix('F')?;
-        ["12", "25", "45", "85"].contains(&size).then(|| format!("{flag}{size}k"))
-    });
-    flag.ok_or_else(|| format!("{part:?} is not an ECP5 part, such as LFE5U-85F or LFE5UM5G-45F"))
+/// The flag by which nextpnr knows a part, if it is made in this speed grade: `LFE5UM5G-85F` is
+/// `--um5g-85k`.
+fn ecp5_size(part: &str, speed: u8) -> Result<String, String> {
+    let (flag, size, slowest) = match part.strip_suffix('F').and_then(|it| it.split_once('-')) {
+        Some(("LFE5U", size @ ("12" | "25" | "45" | "85"))) => ("--", size, 6),
+        Some(("LFE5UM", size @ ("25" | "45" | "85"))) => ("--um-", size, 6),
+        Some(("LFE5UM5G", size @ ("25" | "45" | "85"))) => ("--um5g-", size, 8),
+        _ => {
+            return Err(format!("{part:?} is not an ECP5 part, such as LFE5U-85F or LFE5UM5G-45F"));
+        }
+    };
+    let grades: Vec<u8> = (slowest..=8).collect();
+    if !grades.contains(&speed) {
+        return Err(format!("the `speed` of an {part} must be one of {grades:?}, not {speed}"));
+    }
+    Ok(format!("{flag}{size}k"))
 }

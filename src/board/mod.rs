@@ -16,12 +16,13 @@ use serde::Deserialize;
 pub use clock::{Clock, Pll};
 pub use file::{CoreChoices, Device, Family, Group, Level, Memory, Name, Oscillator, Pull, Uart};
 pub(crate) use fit::LutRam;
-pub use flow::{Flow, Step};
+pub(crate) use flow::{Flow, Step};
 
 use crate::machine::{Config, Sdram};
 
 static BUILT_IN: Dir = include_dir!("$CARGO_MANIFEST_DIR/boards");
 
+/// A board file that has been checked. `docs/adding-a-board.md` describes its keys.
 #[derive(Clone, Debug, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Board {
@@ -81,7 +82,7 @@ impl Board {
 
     /// A built-in board, or the one in a file whose name ends in `.toml`.
     pub fn find(name: &str) -> Result<Board, BoardError> {
-        if !name.ends_with(".toml") {
+        if !name.to_ascii_lowercase().ends_with(".toml") {
             let text = BUILT_IN.get_file(format!("{name}.toml")).and_then(|f| f.contents_utf8());
             return Board::parse(name, text.ok_or_else(|| BoardError::Unknown(name.into()))?);
         }
@@ -123,7 +124,7 @@ impl Board {
         Ok(board)
     }
 
-    /// This board with its SDRAM in use, and so with another core, more pins and perhaps a slower clock.
+    /// This board with its SDRAM in use: another core, more pins and perhaps a slower clock.
     pub fn with_external_heap(mut self) -> Result<Board, BoardError> {
         let Some(memory) = &self.sdram else {
             return Err(self.invalid("--external-heap needs a board with an [sdram] table".into()));
@@ -134,7 +135,7 @@ impl Board {
         self.with_clock(mhz)
     }
 
-    /// This board with a core's clock of at most `mhz`.
+    /// This board with its core clocked at no more than `mhz`.
     pub fn with_clock(mut self, mhz: f64) -> Result<Board, BoardError> {
         self.oscillator.core_mhz = Some(mhz);
         self.clock()?;
@@ -182,7 +183,7 @@ impl Board {
     }
 
     /// The commands that turn a design into a bitstream.
-    pub fn flow(&self, seed: u32) -> Result<Flow, BoardError> {
+    pub(crate) fn flow(&self, seed: u32) -> Result<Flow, BoardError> {
         Flow::new(&self.device, self.clock()?.mhz, seed).map_err(|problem| self.invalid(problem))
     }
 

@@ -129,7 +129,7 @@ impl ProgramArgs {
         Ok(compile(&self.source()?, &config, &self.options())?)
     }
 
-    /// The same for a run that is told step by step, and so is not optimised unless that is asked for.
+    /// The same for a run that is shown step by step, which by default is not optimised.
     pub fn image_to_watch(&mut self, board: &Board) -> Result<(Source, Image)> {
         self.level.get_or_insert(0);
         let (config, source) = (self.core_for_program(board)?, self.source()?);
@@ -139,7 +139,7 @@ impl ProgramArgs {
 
     fn core_for_program(&self, board: &Board) -> Result<Config> {
         let mut config = self.config(board)?;
-        // Not in `config`, as a running board's core can take such a program as it is.
+        // `--prs off` also shrinks a core that is being made. `load` and `compile` leave it alone.
         config.speculation &= self.prs != Some(false);
         Ok(config)
     }

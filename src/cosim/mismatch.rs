@@ -26,7 +26,7 @@ impl Mismatch {
         let both =
             |(name, at): &(String, Field)| (name.clone(), hex(expected, *at), hex(observed, *at));
         let fields: Vec<_> = layout.fields.iter().map(both).collect();
-        // One of the two is zero: the first once the core has stopped, the second until then.
+        // `template` is zero once the core has stopped, and `fault_template` until then.
         let template = fields
             .iter()
             .filter(|(name, ..)| name == "template" || name == "fault_template")

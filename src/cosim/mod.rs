@@ -14,7 +14,7 @@ use std::path::PathBuf;
 pub use mismatch::Mismatch;
 
 use crate::devices::{Bench, Watched};
-use crate::machine::Image;
+use crate::machine::{Bits, Image};
 use crate::rtl::{Files, RenderError};
 use crate::sim::{Devices, Outcome, Simulator};
 use crate::tools::ToolError;
@@ -69,8 +69,9 @@ pub struct Cosim<'a> {
     harness: Harness,
     random: fastrand::Rng,
     stalls: bool,
-    /// Records sent, in all and by the end of each reset.
+    /// Records sent so far.
     records: u64,
+    /// How many had been sent at the end of each reset.
     starts: Vec<u64>,
 }
 
@@ -142,7 +143,7 @@ impl<'a> Cosim<'a> {
         self.verdict()
     }
 
-    fn send(&mut self, record: crate::machine::Bits) -> Result<(), CosimError> {
+    fn send(&mut self, record: Bits) -> Result<(), CosimError> {
         self.records += 1;
         // The harness stops reading only when it has something to say.
         self.harness.send(&record).or_else(|_| self.verdict())

@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 use std::fs;
 use std::io::{self, ErrorKind};
 use std::path::{Path, PathBuf};
+use std::time::Duration;
 
 use similar::TextDiff;
 
@@ -11,6 +12,8 @@ use super::Design;
 use crate::staged::Staged;
 
 const LIST: &str = ".redgen-files";
+/// How long to look for a file's shortest diff. After that it is still right, only longer.
+const DIFF_TIME: Duration = Duration::from_secs(1);
 
 #[derive(Debug, thiserror::Error)]
 pub enum FolderError {
@@ -28,7 +31,7 @@ impl Design {
     /// Brings `folder` up to date. Nothing in it changes until every new file has been written in
     /// full, and files that are already right keep their times.
     pub fn write(&self, folder: &Path) -> Result<(), FolderError> {
-        let owned = owned(folder)?;
+        let mut owned = owned(folder)?;
         let mut changed = Vec::new();
         for (name, text) in &self.files {
             let path = folder.join(name);
@@ -54,7 +57,6 @@ impl Design {
         let staged = changed.iter().map(|(name, text)| stage(name, text));
         let staged: Vec<_> = staged.collect::<Result<_, _>>()?;
         // The list comes first and is pruned last, so a write that is cut off can be run again.
-        let mut owned = owned;
         owned.extend(changed.iter().map(|(name, _)| name.to_string()));
         let list =
             |names: &BTreeSet<String>| names.iter().map(|n| format!("{n}\n")).collect::<String>();
@@ -78,15 +80,12 @@ impl Design {
             let old = String::from_utf8_lossy(&old);
             let new = self.files.get(&name).map_or("", String::as_str);
             let (before, after) = (format!("a/{name}"), format!("b/{name}"));
-            // Past the deadline the diff is still right, only longer than it need be.
             let lines = TextDiff::configure().timeout(DIFF_TIME).diff_lines(&*old, new);
             diff += &lines.unified_diff().header(&before, &after).to_string();
         }
         Ok(diff)
     }
 }
-
-const DIFF_TIME: std::time::Duration = std::time::Duration::from_secs(1);
 
 fn read(path: &Path) -> Result<Option<Vec<u8>>, FolderError> {
     match fs::read(path) {

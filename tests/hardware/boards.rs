@@ -24,12 +24,12 @@ fn the_default_board_has_the_default_core() {
 fn a_smaller_device_gets_a_smaller_core_from_one_file() {
     let desk = Desk::new("main = 1");
     desk.write(
-        "mine.toml",
+        "mine.TOML",
         edited("block_rams = 208", "block_rams = 108").replace("U-85F", "U-45F"),
     );
-    desk.run("redgen verilog p.fl --board mine.toml -o d").ok();
+    desk.run("redgen verilog p.fl --board mine.TOML -o d").ok();
     assert!(desk.read("d/Makefile").contains("--45k"));
-    let core = Board::find(desk.path("mine.toml").to_str().unwrap()).unwrap().core();
+    let core = Board::find(desk.path("mine.TOML").to_str().unwrap()).unwrap().core();
     assert!((4096..Config::default().heap).contains(&core.heap), "{core:?}");
 }
 
@@ -59,6 +59,9 @@ fn a_mistake_in_a_board_file_is_named() {
         ("\"CABGA381\"", "\"$(id)\"", "is not a name"),
         ("\"ecp5\"", "\"ice40\"", "unknown variant `ice40`"),
         ("LFE5U-85F", "LFE5U-86F", "not an ECP5 part"),
+        ("LFE5U-85F", "LFE5UM-12F", "not an ECP5 part"),
+        ("LFE5U-85F", "LFE5UM5G-85F", "must be one of [8], not 6"),
+        ("speed = 6", "speed = 9", "must be one of [6, 7, 8], not 9"),
         ("1_000_000", "0", "cannot make 0 baud"),
         ("1_000_000", "20_000_000", "cannot make 20000000 baud"),
         ("mhz = 25", "mhz = nan", "from 1 to 400 MHz"),

@@ -100,6 +100,14 @@ fn a_failed_command_leaves_files_whole() {
 }
 
 #[test]
+fn a_file_that_is_replaced_keeps_its_permissions() {
+    let desk = Desk::new("main = 1");
+    desk.run("install -m 600 /dev/null out.txt").ok();
+    desk.run("redgen compile p.fl -o out.txt").ok();
+    assert_eq!(desk.run("stat -c %a out.txt").ok(), "600\n");
+}
+
+#[test]
 fn a_report_can_follow_the_output_into_one_file() {
     let desk = Desk::new("main = 1");
     let mut command = desk.command("redgen run p.fl --report /dev/stdout");

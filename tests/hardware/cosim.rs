@@ -65,11 +65,7 @@ fn icarus_agrees_too_and_writes_waves() {
 #[test]
 fn the_smallest_board_agrees_and_verilator_writes_waves() {
     let desk = Desk::new("main = sum [a * b | a <- [1 .. 9], b <- reverse [a .. 9]]");
-    assert_eq!(
-        desk.run("redgen run p.fl --board tangnano20k").ok(),
-        "1155
-"
-    );
+    assert_eq!(desk.run("redgen run p.fl --board tangnano20k").ok(), "1155\n");
     agrees_with_run(&desk, "--board tangnano20k", "--vcd waves.vcd");
     assert!(desk.read("waves.vcd").contains("trace_o"));
 }

@@ -225,8 +225,7 @@ fn buttons_leds_time_and_reset_work() {
 #[test]
 fn a_program_of_some_size_loads_in_under_a_simulated_second() {
     let image = program(
-        "import System.Board
-main = setLeds 5 >> getLine >>= mapM_ (putStrLn . reverse) . words",
+        "import System.Board\nmain = setLeds 5 >> getLine >>= mapM_ (putStrLn . reverse) . words",
     );
     assert!(image.words().len() > 100, "{}", image.words().len());
     let mut running = power_up(ENDLESS);
