@@ -200,8 +200,8 @@ impl Link {
     }
 }
 
-/// Refuses a port that another program has locked. Closing the file would hang up the line, so it
-/// is given back. A port that cannot be opened is left for serialport to explain.
+/// Refuses a port that another program has locked. Keep the file until the port is open, or the
+/// line hangs up in between. A port that cannot be opened is left for serialport to explain.
 fn probe(port: &str) -> Result<Option<File>, LinkError> {
     let flags = OFlags::RDONLY | OFlags::NOCTTY | OFlags::NONBLOCK | OFlags::CLOEXEC;
     let Ok(file) = rustix::fs::open(port, flags, Mode::empty()).map(File::from) else {

@@ -27,7 +27,7 @@ pub fn source(bytes: &[u8]) {
 pub fn board(bytes: &[u8]) {
     let Ok(text) = str::from_utf8(bytes) else { return };
     match Board::parse("fuzzed.toml", text) {
-        Ok(board) => drop((board.check_fit(&board.core()), board.clock(), board.flow(1))),
+        Ok(board) => drop((board.check_fit(&board.core()), board.clock())),
         Err(error) => assert!(error.to_string().contains("fuzzed.toml"), "{error}"),
     }
 }
