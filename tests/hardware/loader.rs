@@ -150,6 +150,15 @@ fn the_built_in_program_talks_to_a_plain_terminal_and_reports_overrun() {
 }
 
 #[test]
+fn power_on_sends_nothing_and_leaves_the_program_whole() {
+    let desk = Desk::new(LIGHT);
+    desk.run("redgen verilog p.fl --board ulx3s-85f -o .").ok();
+    desk.write("power_on_tb.v", include_str!("power_on_tb.v"));
+    let simulate = "iverilog -s power_on_tb -o tb *.v && vvp -n tb";
+    assert_eq!(desk.run(&format!("sh -c '{simulate}'")).ok(), "LEDs 5\n");
+}
+
+#[test]
 fn a_damaged_or_cut_transfer_is_refused_and_never_run() {
     let mut running = power_up("spin n = spin (1 - n)\nmain = spin 0");
     let mut terminal = Terminal::open(&running);
