@@ -15,6 +15,10 @@ impl Con {
     pub const CONS: Con = Con(3);
     /// Four fields that did not fit elsewhere.
     pub const LINK: Con = Con(4);
+
+    pub fn of_bool(holds: bool) -> Con {
+        if holds { Con::TRUE } else { Con::FALSE }
+    }
 }
 
 #[derive(Clone, Debug)]
@@ -91,6 +95,7 @@ impl Constructors {
     }
 }
 
+/// How many tags a family takes up.
 fn block(members: usize) -> u32 {
     members.next_power_of_two() as u32
 }

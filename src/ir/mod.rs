@@ -13,7 +13,7 @@ mod visit;
 
 pub use constructors::{Con, Constructor, Constructors, Family, FamilyId};
 pub use prim::Prim;
-pub use print::Printer;
+pub(crate) use print::Printer;
 pub use verify::Malformed;
 pub use visit::deep;
 
@@ -44,7 +44,8 @@ pub struct Program {
     /// The source name of each variable.
     pub variables: Vec<std::sync::Arc<str>>,
     pub places: Vec<Place>,
-    /// A `case`, `let` or `do` has the site of its first part. This gives that of the whole.
+    /// A `case`, `let` or `do` may lower to an expression that has the site of its first part.
+    /// This gives the site of the whole from that of the part, for the viewer to highlight.
     pub wholes: rustc_hash::FxHashMap<Site, Site>,
 }
 
@@ -71,9 +72,9 @@ pub enum Kind {
     Int(i64),
     /// An integer to every primitive but [`Prim::Tag`].
     Char(u32),
-    /// Saturated.
+    /// Has all its fields.
     Con(Con, Vec<Expr>),
-    /// Saturated. Evaluates its operands from left to right.
+    /// Has all its operands, and evaluates them from left to right.
     Prim(Prim, Vec<Expr>),
     /// At least one argument.
     App(Box<Expr>, Vec<Expr>),
@@ -138,6 +139,22 @@ impl std::ops::Index<Global> for Program {
 
     fn index(&self, global: Global) -> &Definition {
         &self.definitions[global.0 as usize]
+    }
+}
+
+impl std::ops::IndexMut<Global> for Program {
+    fn index_mut(&mut self, global: Global) -> &mut Definition {
+        &mut self.definitions[global.0 as usize]
+    }
+}
+
+impl Case {
+    pub fn branches(&self) -> impl Iterator<Item = &Expr> {
+        self.alts.iter().map(|alt| &alt.body).chain(&self.default)
+    }
+
+    pub fn branches_mut(&mut self) -> impl Iterator<Item = &mut Expr> {
+        self.alts.iter_mut().map(|alt| &mut alt.body).chain(&mut self.default)
     }
 }
 

@@ -38,7 +38,8 @@ pub enum Prim {
     /// operands and its result, so contents go in and out in such a link. An effect.
     ///
     /// A cell must never be the value of a thunk or a call, whose node would become a copy of it.
-    /// The library only keeps it in a constructor, and no pass makes a result of a variable.
+    /// So it is only ever named by a `case`, passed on or kept in a constructor. The verifier checks
+    /// this of each variable that it sees made or used as a cell.
     NewCell,
     /// What a cell holds, in a link. An effect.
     ReadCell,
@@ -68,6 +69,11 @@ impl Prim {
     /// Whether it takes no cycle of its own, and can be speculated.
     pub fn is_fast(self) -> bool {
         matches!(self, Prim::Add | Prim::Sub) || self.is_comparison()
+    }
+
+    /// Whether the result is an integer, and no character.
+    pub fn gives_integer(self) -> bool {
+        self.gives_number() && self != Prim::Chr
     }
 
     /// Whether the result is an integer or a character.

@@ -21,7 +21,7 @@ impl fmt::Display for Program {
 
 impl Program {
     /// One definition, ending in a newline.
-    pub fn show(&self, global: Global) -> String {
+    pub(super) fn show(&self, global: Global) -> String {
         Printer::new(self).definition(global)
     }
 }

@@ -1,8 +1,8 @@
 //! Checks the rules that every pass may assume of Core, and must keep.
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::{Case, Expr, Global, Kind, Program, Var, deep};
+use super::{Case, Expr, Global, Kind, Prim, Program, Var, deep};
 
 /// A broken rule, which is a bug in the compiler.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
@@ -13,11 +13,12 @@ pub struct Malformed {
 }
 
 impl Program {
-    /// Checks scoping, that binders are distinct, saturation, and that jumps are in tail position,
-    /// in every definition that can run.
+    /// Checks scoping, that binders are distinct, saturation, that jumps are in tail position, and
+    /// that no mutable cell is a result, in every definition that can run.
     pub fn verify(&self) -> Result<(), Malformed> {
         self.reachable().into_iter().try_for_each(|global| {
-            Verifier { program: self, bindings: FxHashMap::default(), regions: 0 }
+            let cells = cells_in(&self[global].body);
+            Verifier { program: self, bindings: FxHashMap::default(), cells, regions: 0 }
                 .definition(global)
                 .map_err(|problem| Malformed { problem, definition: self.show(global) })
         })
@@ -38,7 +39,23 @@ enum Binding {
 struct Verifier<'a> {
     program: &'a Program,
     bindings: FxHashMap<Var, Binding>,
+    cells: FxHashSet<Var>,
     regions: Region,
+}
+
+/// The variables that are made, read or written as mutable cells.
+fn cells_in(body: &Expr) -> FxHashSet<Var> {
+    let mut cells = FxHashSet::default();
+    body.walk(&mut |expr| match &expr.kind {
+        Kind::Case(case) if matches!(case.scrutinee.kind, Kind::Prim(Prim::NewCell, _)) => {
+            cells.insert(case.binder);
+        }
+        Kind::Prim(Prim::ReadCell | Prim::WriteCell, operands) => {
+            cells.extend(operands.first().and_then(Expr::as_var));
+        }
+        _ => {}
+    });
+    cells
 }
 
 fn require(holds: bool, problem: &str) -> Checked {
@@ -83,15 +100,33 @@ impl Verifier<'_> {
         self.expr(expr, self.regions)
     }
 
+    /// As [`Verifier::apart`], for a place where a variable is passed on, and makes no thunk.
+    fn operand(&mut self, expr: &Expr) -> Checked {
+        match expr.kind {
+            Kind::Var(var) => self.variable(var),
+            _ => self.apart(expr),
+        }
+    }
+
+    fn variable(&self, var: Var) -> Checked {
+        match self.bindings.get(&var) {
+            Some(Binding::Value) => Ok(()),
+            _ => self.blame(var, "is not in scope"),
+        }
+    }
+
     fn arguments(&mut self, args: &[Expr], arity: usize) -> Checked {
         require(args.len() == arity, "a constructor or primitive is not saturated")?;
-        args.iter().try_for_each(|arg| self.apart(arg))
+        args.iter().try_for_each(|arg| self.operand(arg))
     }
 
     fn expr(&mut self, expr: &Expr, region: Region) -> Checked {
         deep(|| match &expr.kind {
-            Kind::Var(var) if self.bindings.get(var) == Some(&Binding::Value) => Ok(()),
-            Kind::Var(var) => self.blame(*var, "is not in scope"),
+            Kind::Var(var) if self.cells.contains(var) => {
+                self.blame(*var, "is a cell, and a result")
+            }
+            Kind::Prim(Prim::NewCell, _) => Err("a new cell is a result".into()),
+            Kind::Var(var) => self.variable(*var),
             Kind::Global(_) | Kind::Int(_) | Kind::Char(_) | Kind::Fail(_) => Ok(()),
             Kind::Con(con, fields) => self.arguments(fields, self.program.constructors[*con].arity),
             Kind::Prim(prim, operands) => self.arguments(operands, prim.arity()),
@@ -105,7 +140,7 @@ impl Verifier<'_> {
                 self.scoped(params, Binding::Value, |this| this.apart(body))
             }
             Kind::Let(var, bound, body) => {
-                self.apart(bound)?;
+                self.operand(bound)?;
                 self.scoped(&[*var], Binding::Value, |this| this.expr(body, region))
             }
             Kind::LetRec(bindings, body) => {
@@ -116,7 +151,10 @@ impl Verifier<'_> {
                 })
             }
             Kind::Case(case) => {
-                self.apart(&case.scrutinee)?;
+                match &case.scrutinee.kind {
+                    Kind::Prim(prim, operands) => self.arguments(operands, prim.arity())?,
+                    _ => self.operand(&case.scrutinee)?,
+                }
                 self.scoped(&[case.binder], Binding::Value, |this| this.alts(case, region))
             }
             Kind::Join(join) => {

@@ -47,11 +47,20 @@ macro_rules! children {
 impl Expr {
     /// Visits the immediate subexpressions from left to right. Safe to recurse through.
     pub fn for_each_child<'a>(&'a self, mut visit: impl FnMut(&'a Expr)) {
-        children!(self.kind, visit, &)
+        if !self.is_childless() {
+            children!(self.kind, visit, &)
+        }
     }
 
     pub fn for_each_child_mut(&mut self, mut visit: impl FnMut(&mut Expr)) {
-        children!(self.kind, visit, &mut)
+        if !self.is_childless() {
+            children!(self.kind, visit, &mut)
+        }
+    }
+
+    /// Most nodes have no children, and walks are much quicker for not calling [`deep`] on them.
+    pub(crate) fn is_childless(&self) -> bool {
+        self.is_atom() || matches!(self.kind, Kind::Fail(_))
     }
 
     /// Visits every subexpression, parents first.
@@ -103,6 +112,13 @@ impl Expr {
         size
     }
 
+    pub fn as_var(&self) -> Option<Var> {
+        match self.kind {
+            Kind::Var(var) => Some(var),
+            _ => None,
+        }
+    }
+
     /// Whether this is a name or a literal, which takes no node of its own.
     pub fn is_atom(&self) -> bool {
         match &self.kind {
@@ -126,6 +142,11 @@ impl Program {
     /// The definitions that `main` can reach, in order of discovery. Any comparison reaches
     /// [`Program::compare`].
     pub fn reachable(&self) -> Vec<Global> {
+        self.trace_uses(|_, _, _| {})
+    }
+
+    /// As [`Program::reachable`], and shows `visit` each user, what it uses, and where.
+    pub(crate) fn trace_uses(&self, mut visit: impl FnMut(Global, Global, &Expr)) -> Vec<Global> {
         let mut seen = vec![false; self.definitions.len()];
         seen[self.main.0 as usize] = true;
         let mut found = vec![self.main];
@@ -133,9 +154,9 @@ impl Program {
         while let Some(&global) = found.get(next) {
             next += 1;
             self[global].body.walk(&mut |expr| {
-                if let Some(used) = self.global_used_by(expr)
-                    && !std::mem::replace(&mut seen[used.0 as usize], true)
-                {
+                let Some(used) = self.global_used_by(expr) else { return };
+                visit(global, used, expr);
+                if !std::mem::replace(&mut seen[used.0 as usize], true) {
                     found.push(used);
                 }
             });
@@ -150,11 +171,5 @@ impl Program {
             Kind::Prim(prim, _) if prim.is_comparison() => Some(self.compare),
             _ => None,
         }
-    }
-}
-
-impl std::ops::IndexMut<Global> for Program {
-    fn index_mut(&mut self, global: Global) -> &mut super::Definition {
-        &mut self.definitions[global.0 as usize]
     }
 }

@@ -13,9 +13,8 @@
 
 use rustc_hash::FxHashMap;
 
-use super::simplify::retain;
-use super::terms::bind;
-use crate::ir::{Expr, Global, Kind, Program, Var};
+use super::terms::{bind, retain};
+use crate::ir::{Expr, Global, Kind, Program, Var, deep};
 
 /// What the calls of a function pass for one parameter.
 #[derive(Clone, PartialEq)]
@@ -35,7 +34,7 @@ struct Census<'a> {
     uses: FxHashMap<Var, usize>,
 }
 
-/// Says whether any went.
+/// Says whether any was removed.
 pub fn remove_arguments(program: &mut Program) -> bool {
     let mut census = Census {
         program,
@@ -51,6 +50,7 @@ pub fn remove_arguments(program: &mut Program) -> bool {
     let Census { mut passed, uses, .. } = census;
     passed.remove(&program.compare);
 
+    // For each function that loses a parameter, which of them stay.
     let mut kept = FxHashMap::default();
     for global in program.globals() {
         let Some(passed) = passed.get(&global) else { continue };
@@ -115,7 +115,7 @@ impl Census<'_> {
         }
         for (index, arg) in args.iter().enumerate() {
             if !is_handed_on(self.owner, index, arg) {
-                crate::ir::deep(|| self.expr(arg));
+                deep(|| self.expr(arg));
             }
         }
     }

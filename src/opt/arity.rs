@@ -11,13 +11,15 @@
 //! ```
 
 use super::calls::CallGraph;
-use super::terms::{call, vars};
+use crate::ir::build::{call, vars};
 use crate::ir::{Expr, Program};
 
 /// The most nodes of arguments that may be built again on every call.
 const REBUILT: usize = 12;
 
-pub fn raise_arities(program: &mut Program) {
+/// Says whether any was raised.
+pub fn raise_arities(program: &mut Program) -> bool {
+    let mut changed = false;
     for global in CallGraph::new(program).order() {
         let body = &program[global].body;
         let Some((function, given)) = program.as_partial(body) else { continue };
@@ -33,7 +35,9 @@ pub fn raise_arities(program: &mut Program) {
         args.extend(vars(&missing, site));
         program[global].params.extend(missing);
         program[global].body = call(function, args, site);
+        changed = true;
     }
+    changed
 }
 
 fn is_workless(program: &Program, expr: &Expr) -> bool {

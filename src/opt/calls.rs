@@ -11,7 +11,7 @@ pub struct CallGraph {
     /// Sets of mutually recursive definitions, callees first. Within one, a definition that is
     /// no breaker comes before those that name it.
     pub groups: Vec<Vec<Global>>,
-    /// Every cycle has one of these, so inlining all the others comes to an end.
+    /// Loop breakers, which are never inlined. Every cycle has one, so inlining comes to an end.
     pub breakers: FxHashSet<Global>,
     /// For a definition that is named in just one place, the definition that names it.
     pub sole_user: FxHashMap<Global, Global>,
@@ -22,21 +22,15 @@ type Graph = DiGraphMap<Global, (), FxBuildHasher>;
 
 impl CallGraph {
     pub fn new(program: &Program) -> CallGraph {
-        let mut graph = Graph::default();
-        let mut users = FxHashMap::default();
-        for user in program.reachable() {
-            graph.add_node(user);
-            program[user].body.walk(&mut |expr| {
-                if let Some(used) = program.global_used_by(expr) {
-                    graph.add_edge(user, used, ());
-                    let named = matches!(expr.kind, Kind::Global(_)) && used != program.main;
-                    users
-                        .entry(used)
-                        .and_modify(|sole| *sole = None)
-                        .or_insert(named.then_some(user));
-                }
-            });
-        }
+        let size = program.definitions.len();
+        let mut graph = Graph::with_capacity(size, 2 * size);
+        let mut users = FxHashMap::with_capacity_and_hasher(size, FxBuildHasher);
+        graph.add_node(program.main);
+        program.trace_uses(|user, used, expr| {
+            graph.add_edge(user, used, ());
+            let named = matches!(expr.kind, Kind::Global(_)) && used != program.main;
+            users.entry(used).and_modify(|sole| *sole = None).or_insert(named.then_some(user));
+        });
         let mut groups = kosaraju_scc(&graph);
         let group_of = groups
             .iter()

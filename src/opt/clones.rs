@@ -4,12 +4,13 @@
 use rustc_hash::FxHashMap;
 
 use super::cost::weight;
-
 use crate::ir::{Expr, Global, Kind, Program};
 
+/// The heaviest function that is copied.
 const HEAVIEST: usize = 24;
 
-/// For each definition that a pass changed, what it put at each place where it might have.
+/// For each definition that a pass changed, the choice that it made at each place where it had
+/// one. Two copies with the same choices have become the same function.
 pub type Changes = FxHashMap<Global, Vec<Option<u32>>>;
 
 /// Runs a pass on the program with copies, and says whether it changed anything.

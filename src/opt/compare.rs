@@ -15,9 +15,8 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::clones::Changes;
 use super::flow::{Class, Flow, Part};
-use super::terms::{call, vars};
-use crate::ir::build::{force, var};
-use crate::ir::{Alt, Case, Con, Expr, FamilyId, Global, Kind, Prim, Program, Site, Var};
+use crate::ir::build::{binary, branch, call, case, force, int, var, vars};
+use crate::ir::{Alt, Con, Expr, Family, FamilyId, Global, Kind, Prim, Program, Site, Var};
 
 /// The most types within one that get code, and the most constructors of each.
 const MOST_TYPES: usize = 4;
@@ -29,20 +28,7 @@ type Types = Vec<(FamilyId, Vec<Vec<Option<usize>>>)>;
 
 pub fn specialise_comparisons(program: &mut Program, generic: &FxHashSet<Global>) -> Changes {
     let flow = Flow::of(program);
-    let mut families = FxHashMap::default();
-    for &(node, con) in &flow.built {
-        let family = Some(program.constructors[con].family);
-        let known = families.entry(flow.class(node)).or_insert(family);
-        *known = known.filter(|_| *known == family);
-    }
-    families.retain(|class, family| {
-        let family = family.map(|it| &program.constructors[it]);
-        !flow.mixed.contains(class)
-            && !flow.holds_cell(*class)
-            && family.is_some_and(|it| !it.open && it.members.len() <= MOST_CONSTRUCTORS)
-    });
-    let families = families.into_iter().filter_map(|(class, it)| Some((class, it?))).collect();
-
+    let families = known_families(program, &flow);
     let mut derived = FxHashMap::default();
     let mut changes = Changes::default();
     program.for_each_body(|program, owner, body| {
@@ -58,8 +44,7 @@ pub fn specialise_comparisons(program: &mut Program, generic: &FxHashSet<Global>
             used.push(function.map(|it| it.0));
             if let Some(function) = function {
                 let order = program.fresh("order");
-                let test =
-                    Kind::Prim(*prim, vec![var(order, site), Kind::Int(0).at(site)]).at(site);
+                let test = binary(*prim, var(order, site), int(0, site), site);
                 *expr = force(order, call(function, std::mem::take(operands), site), test);
             }
         });
@@ -68,6 +53,25 @@ pub fn specialise_comparisons(program: &mut Program, generic: &FxHashSet<Global>
     changes
 }
 
+/// The classes that hold nothing but the constructors of one small, declared family.
+fn known_families(program: &Program, flow: &Flow) -> FxHashMap<Class, FamilyId> {
+    let mut families = FxHashMap::default();
+    for &(node, con) in &flow.built {
+        let family = Some(program.constructors[con].family);
+        let known = families.entry(flow.class(node)).or_insert(family);
+        *known = known.filter(|_| *known == family);
+    }
+    let is_usable = |&(class, family): &(Class, FamilyId)| {
+        let Family { members, open } = &program.constructors[family];
+        !open
+            && members.len() <= MOST_CONSTRUCTORS
+            && !flow.mixed.contains(&class)
+            && !flow.holds_cell(class)
+    };
+    families.into_iter().filter_map(|(class, it)| Some((class, it?))).filter(is_usable).collect()
+}
+
+/// The type of `root` and the types within it, if its own is known.
 fn types_of(
     program: &Program,
     flow: &Flow,
@@ -142,14 +146,12 @@ impl Deriver<'_> {
             Alt { con, body: body(self, position, &fields), fields }
         };
         let alts = members.iter().enumerate().map(alt).collect();
-        let binder = self.program.fresh("value");
-        Kind::Case(Box::new(Case { scrutinee, binder, alts, default: None })).at(self.site)
+        case(scrutinee, self.program.fresh("value"), alts, None, self.site)
     }
 
     fn choose(&mut self, prim: Prim, operands: Vec<Expr>, yes: Expr, no: Expr) -> Expr {
-        let mut ways = [no, yes];
         let test = Kind::Prim(prim, operands).at(self.site);
-        self.case(test, &[Con::FALSE, Con::TRUE], |_, way, _| ways[way].take())
+        branch(self.program.fresh("value"), test, yes, no, self.site)
     }
 
     /// The first pair that differs decides. The last is compared by a tail call.

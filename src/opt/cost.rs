@@ -2,14 +2,17 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::ir::{Definition, Expr, Kind, Program, Var, deep};
+use crate::ir::{Definition, Expr, Global, Kind, Program, Var, deep};
 use crate::machine::{FIELDS, REGISTERS, SAVED};
 
 /// About how much [`weight`] goes into one template.
 pub const WEIGHT_OF_TEMPLATE: usize = 3;
 
-/// The size of the code that evaluates `expr`.
+/// The size of the code that evaluates `expr`. Every threshold of the optimiser is in this unit.
 pub fn weight(expr: &Expr) -> usize {
+    if expr.is_childless() {
+        return 0;
+    }
     let all = |exprs: &[Expr]| exprs.iter().map(lazy_weight).sum::<usize>();
     deep(|| match &expr.kind {
         Kind::Var(_) | Kind::Global(_) | Kind::Int(_) | Kind::Char(_) | Kind::Fail(_) => 0,
@@ -36,8 +39,8 @@ fn lazy_weight(expr: &Expr) -> usize {
     weight(expr) + if expr.is_atom() || matches!(expr.kind, Kind::Con(..)) { 0 } else { 2 }
 }
 
-pub fn program_weight(program: &Program) -> usize {
-    program.reachable().into_iter().map(|global| 2 + weight(&program[global].body)).sum()
+pub fn total_weight(program: &Program, globals: impl IntoIterator<Item = Global>) -> usize {
+    globals.into_iter().map(|global| 2 + weight(&program[global].body)).sum()
 }
 
 /// By how many variables the definition overflows, at worst, the registers, a stack frame or a

@@ -13,7 +13,7 @@ use super::calls::CallGraph;
 use super::effects::Effects;
 use crate::ir::{Case, Con, Expr, Failure, Global, Kind, Program, Site, Var, deep};
 
-/// A case with a single way on.
+/// A case that has one alternative, and otherwise fails.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Match {
     pub con: Con,
@@ -21,20 +21,21 @@ pub struct Match {
     pub otherwise: Option<(Failure, Site)>,
 }
 
+/// What an expression is sure to do with a variable.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Need {
     Lazy,
     Evaluated,
     /// Evaluated, and a fault unless it is this constructor.
     Matched(Match),
-    /// It is on no path that ends.
+    /// The expression never ends, so anything may be assumed.
     Anything,
 }
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Demand {
     /// Faults or loops before any effect.
-    pub diverges: bool,
+    diverges: bool,
     strict: FxHashMap<Var, Need>,
     /// Variables that may be evaluated by a tail call, which takes no stack.
     returned: FxHashSet<Var>,
@@ -50,7 +51,7 @@ impl Demand {
         self.strict.get(&var).copied().unwrap_or(otherwise)
     }
 
-    pub fn returns(&self, var: Var) -> bool {
+    fn returns(&self, var: Var) -> bool {
         self.returned.contains(&var)
     }
 
@@ -88,7 +89,7 @@ pub struct Strictness {
     /// The parameters of each function and join point, and the demand of its body.
     functions: FxHashMap<Global, (Vec<Var>, Demand)>,
     joins: FxHashMap<Var, (Vec<Var>, Demand)>,
-    /// For each site, the function as it was written.
+    /// The source function of each site. A fault names it, so only its own matches can merge.
     authors: Vec<std::sync::Arc<str>>,
 }
 
@@ -191,21 +192,21 @@ impl Strictness {
                     if let Kind::Global(it) = head.kind { self.functions.get(&it) } else { None };
                 match callee.filter(|(params, _)| (1..=args.len()).contains(&params.len())).cloned()
                 {
-                    Some((params, demand)) => self.pass(demand, &params, args, pass, &mut places),
+                    Some((params, demand)) => self.bind(demand, &params, args, pass, &mut places),
                     None => {
                         let mut demand = self.analyse(head, pass);
                         demand.returned.clear();
-                        self.pass(demand, &[], args, pass, &mut places)
+                        self.bind(demand, &[], args, pass, &mut places)
                     }
                 }
             }
             Kind::Jump(label, args) => {
                 let (params, demand) = self.joins[label].clone();
-                self.pass(demand, &params, args, pass, &mut places)
+                self.bind(demand, &params, args, pass, &mut places)
             }
             Kind::Let(var, bound, body) => {
                 let demand = self.analyse(body, pass);
-                self.pass(demand, &[*var], std::slice::from_mut(bound), pass, &mut places)
+                self.bind(demand, &[*var], std::slice::from_mut(bound), pass, &mut places)
             }
             Kind::LetRec(bindings, body) => {
                 bindings.iter_mut().for_each(|(_, bound)| _ = self.analyse(bound, pass));
@@ -219,7 +220,7 @@ impl Strictness {
                 self.joins.insert(join.label, (join.params.clone(), demand));
                 self.analyse(&mut join.scope, pass)
             }
-            _ => self.pass(Demand::default(), &[], expr.arguments_mut(), pass, &mut places),
+            _ => self.bind(Demand::default(), &[], expr.arguments_mut(), pass, &mut places),
         });
         if !places.is_empty() {
             pass.strict_children(expr, &places);
@@ -228,7 +229,7 @@ impl Strictness {
     }
 
     /// The demand of binding `params` to `args` around something with this `demand`.
-    fn pass(
+    fn bind(
         &mut self,
         mut demand: Demand,
         params: &[Var],

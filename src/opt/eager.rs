@@ -15,6 +15,8 @@ use crate::ir::{Expr, Kind, Program, Var};
 
 /// The most thunks that may be built early, for a value to take the place of one.
 const MOST_THUNKS: usize = 2;
+/// The most evaluations that are folded into one sum.
+const MOST_STEPS: usize = 6;
 
 pub fn be_eager(program: &mut Program) {
     let effects = Effects::of(program);
@@ -55,7 +57,8 @@ fn as_sum(expr: &Expr, effects: &Effects) -> Option<Expr> {
     let mut steps = Vec::new();
     let mut rest = expr;
     while let Kind::Case(case) = &rest.kind {
-        let is_step = case.alts.is_empty() && !effects.in_scrutinee(case.binder) && steps.len() < 6;
+        let is_step =
+            case.alts.is_empty() && !effects.in_scrutinee(case.binder) && steps.len() < MOST_STEPS;
         steps.push((case.binder, &case.scrutinee));
         rest = case.default.as_ref().filter(|_| is_step)?;
     }

@@ -19,7 +19,8 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::clones::Changes;
 use super::flow::{Class, Flow, Node, Part};
-use super::terms::{bind, vars};
+use super::terms::bind;
+use crate::ir::build::vars;
 use crate::ir::{Con, Expr, FamilyId, Kind, Program, Var, deep};
 use crate::machine::{Config, FIELDS};
 
@@ -35,6 +36,7 @@ enum Content {
     Unknown,
 }
 
+/// What the program does with one field.
 #[derive(Default)]
 struct Evidence {
     stored: Vec<Content>,
@@ -63,13 +65,14 @@ pub fn unbox_fields(program: &mut Program, config: &Config) -> Changes {
         let inner_class = flow.part_of(class, Part::Field(con, index)).unwrap_or(class);
         let table = &program.constructors;
         let (family, arity) = (table[con].family, table[con].arity - 1 + table[inner].arity);
-        let room = table.tag_limit() as usize + 4 * table[family].members.len()
+        let has_tags = table.tag_limit() as usize + 4 * table[family].members.len()
             <= config.function_tag() as usize;
+        // A class that has changed, or lost its box, waits for the next round.
         if others.all(|&it| it == first)
             && evidence.matched > evidence.escapes
             && table[inner].arity > 0
             && arity <= FIELDS
-            && room
+            && has_tags
             && inner_class != class
             && !flow.inspected.contains(&class)
             && !taken.contains(&class)
@@ -95,6 +98,7 @@ pub fn unbox_fields(program: &mut Program, config: &Config) -> Changes {
     changes
 }
 
+/// Gathers the evidence on each field.
 struct Survey<'a> {
     flow: &'a Flow,
     built: std::slice::Iter<'a, (Node, Con)>,
@@ -207,6 +211,7 @@ impl Layout {
     }
 }
 
+/// Rewrites the code that builds and matches the classes that have a new layout.
 struct Change<'a> {
     flow: &'a Flow,
     built: std::slice::Iter<'a, (Node, Con)>,

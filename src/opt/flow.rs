@@ -16,6 +16,7 @@ use crate::machine::MESSAGE_PORT;
 pub type Node = NodeIndex;
 pub type Class = usize;
 
+/// What a node stands for.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub enum Subject {
     /// Any mutable cell, and any device but the port for the message of `error`.
@@ -42,7 +43,8 @@ pub struct Flow {
     pub nodes: FxHashMap<Subject, Node>,
     /// The node of each constructor expression, in the order of a walk over the reachable code.
     pub built: Vec<(Node, Con)>,
-    /// The classes that may hold something besides those: a number, a function, or a slot.
+    /// The classes that may hold something that is not in `built`: a number, a function, or
+    /// whatever `Slot` gives.
     pub mixed: FxHashSet<Class>,
     /// The classes whose layout generic code may see, through `Tag`, `Slot` or a comparison.
     pub inspected: FxHashSet<Class>,
@@ -158,7 +160,7 @@ impl<'a> Builder<'a> {
         self.flow.parts.entry(class).or_default().insert(part, node);
         if let Part::Field(..) = part {
             let any = self.node(Subject::AnyField);
-            self.wait(node, any);
+            self.add_edge(node, any);
         }
         node
     }
@@ -183,13 +185,13 @@ impl<'a> Builder<'a> {
     }
 
     /// Evaluating `to` evaluates `from`.
-    fn wait(&mut self, from: Node, to: Node) {
+    fn add_edge(&mut self, from: Node, to: Node) {
         self.flow.graph.add_edge(from, to, ());
     }
 
     /// Evaluating `to` evaluates `from`, and gives the same value.
     fn flow(&mut self, from: Node, to: Node) {
-        self.wait(from, to);
+        self.add_edge(from, to);
         self.unify(from, to);
     }
 
@@ -205,8 +207,8 @@ impl<'a> Builder<'a> {
             let [fewer, mut parts] = both;
             for (part, node) in fewer {
                 if let Some(other) = parts.insert(part, node) {
-                    self.wait(node, other);
-                    self.wait(other, node);
+                    self.add_edge(node, other);
+                    self.add_edge(other, node);
                     work.push((node, other));
                 }
             }
@@ -230,7 +232,7 @@ impl<'a> Builder<'a> {
 
     fn apply(&mut self, mut function: Node, args: &'a [Expr], into: Node) {
         for arg in args {
-            self.wait(function, into);
+            self.add_edge(function, into);
             let [argument, result] =
                 [Part::Argument, Part::Result].map(|it| self.part(function, it));
             self.expr(arg, argument);
@@ -286,7 +288,7 @@ impl<'a> Builder<'a> {
             Kind::Case(case) => {
                 let scrutinee = self.bind(Subject::Scrutinee(case.binder), &case.scrutinee);
                 let binder = self.node(Subject::Var(case.binder));
-                self.wait(scrutinee, into);
+                self.add_edge(scrutinee, into);
                 self.unify(scrutinee, binder);
                 for alt in &case.alts {
                     for (index, &var) in alt.fields.iter().enumerate() {
@@ -313,7 +315,7 @@ impl<'a> Builder<'a> {
         let [cell, device] = [self.fresh(), self.node(Subject::Device)];
         self.cells.push(cell);
         operands.iter().for_each(|operand| self.expr(operand, cell));
-        self.wait(device, into);
+        self.add_edge(device, into);
         if prim.gives_number() { self.mixed.push(into) } else { self.unify(cell, into) }
     }
 
@@ -324,7 +326,7 @@ impl<'a> Builder<'a> {
         for operand in operands {
             let node = self.fresh();
             self.expr(operand, node);
-            self.wait(node, into);
+            self.add_edge(node, into);
             self.inspected.extend((reads_fields || prim == Prim::Tag).then_some(node));
         }
         self.foreign.extend(is_slot.then_some(into));
@@ -336,6 +338,6 @@ impl<'a> Builder<'a> {
             _ => return,
         };
         let source = self.node(source);
-        self.wait(source, into);
+        self.add_edge(source, into);
     }
 }

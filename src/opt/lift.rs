@@ -12,7 +12,7 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::terms::{call, vars};
+use crate::ir::build::{call, vars};
 use crate::ir::{Expr, Failure, Global, Kind, Program, Var};
 
 pub fn lift_lambdas(program: &mut Program) {

@@ -17,9 +17,9 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::Optimiser;
 use super::calls::CallGraph;
 use super::cost::{spill, weight};
-use super::terms::{bind_all, call, vars};
-use crate::ir::build::var;
-use crate::ir::{Case, Expr, Global, Join, Kind, Program, Site, Var};
+use super::terms::bind_all;
+use crate::ir::build::{call, var, vars};
+use crate::ir::{Case, Expr, Global, Join, Kind, Program, Site, Var, deep};
 
 /// The heaviest function that is copied.
 const HEAVIEST: usize = 100;
@@ -31,7 +31,7 @@ const MOST_CARRIED: usize = 5;
 impl Optimiser<'_> {
     pub(super) fn inline_loops(&mut self) {
         let graph = CallGraph::new(self.program);
-        self.inliner.allowance = self.allowance();
+        self.inliner.allowance = self.allowance(&graph);
         let repeated = repeated(self.program, &graph);
         for owner in graph.order().filter(|it| repeated.contains(it)) {
             if self.scaled(ADDED, owner) == 0 {
@@ -181,7 +181,7 @@ fn lift_joins(
     lifted: &mut FxHashMap<Var, (Global, Vec<Var>)>,
 ) {
     if let Kind::Join(join) = &mut expr.kind {
-        crate::ir::deep(|| lift_joins(program, owner, &mut join.body, lifted));
+        deep(|| lift_joins(program, owner, &mut join.body, lifted));
         let mut captured = join.body.free_vars();
         captured.retain(|it| !join.params.contains(it));
         // The first parameter keeps it from being a constant.
@@ -191,7 +191,7 @@ fn lift_joins(
         let function = program.define(format!("{}.join", program[owner].name), params, body);
         lifted.insert(join.label, (function, captured));
         *expr = join.scope.take();
-        return crate::ir::deep(|| lift_joins(program, owner, expr, lifted));
+        return deep(|| lift_joins(program, owner, expr, lifted));
     }
     expr.for_each_child_mut(|child| lift_joins(program, owner, child, lifted));
     if let Kind::Jump(label, args) = &mut expr.kind {

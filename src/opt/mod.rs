@@ -29,7 +29,9 @@ mod unbox;
 pub use options::Options;
 
 use rustc_hash::FxHashSet;
+use strum::{IntoStaticStr, VariantArray, VariantNames};
 
+use self::calls::CallGraph;
 use self::clones::with_clones;
 use self::selectors::Selectors;
 use self::simplify::Inliner;
@@ -37,24 +39,29 @@ use self::specialise::{Copies, Goal};
 use crate::ir::{Global, Program};
 use crate::machine::Config;
 
-/// The names that an observer may be given, in the order of the passes.
-pub const STAGES: &[&str] = &[
-    "lift",
-    "simplify",
-    "float",
-    "arity",
-    "arguments",
-    "specialise",
-    "compare",
-    "fuse",
-    "unbox",
-    "patterns",
-    "fields",
-    "strictness",
-    "cps",
-    "loops",
-    "eager",
-];
+/// In the order in which they run.
+#[derive(Clone, Copy, PartialEq, IntoStaticStr, VariantArray, VariantNames)]
+#[strum(serialize_all = "lowercase")]
+enum Pass {
+    Lift,
+    Simplify,
+    Float,
+    Arity,
+    Arguments,
+    Specialise,
+    Compare,
+    Fuse,
+    Unbox,
+    Patterns,
+    Fields,
+    Strictness,
+    Cps,
+    Loops,
+    Eager,
+}
+
+/// The names of the passes, in order.
+pub const STAGES: &[&str] = <Pass as VariantNames>::VARIANTS;
 
 /// Is shown the name of each pass that has run, and a function that gives the result as text.
 pub type Observer<'a> = &'a mut dyn FnMut(&str, &dyn Fn() -> String);
@@ -72,7 +79,7 @@ pub fn optimise(program: &mut Program, options: &Options, config: &Config, obser
         return;
     }
     prune::prune(program);
-    let ceiling = MOST_GROWTH * cost::program_weight(program) + SPARE_WEIGHT;
+    let ceiling = MOST_GROWTH * cost::total_weight(program, program.reachable()) + SPARE_WEIGHT;
     let room = ceiling.min(config.templates as usize * cost::WEIGHT_OF_TEMPLATE);
     let mut optimiser = Optimiser {
         selectors: Selectors::of(program),
@@ -86,10 +93,10 @@ pub fn optimise(program: &mut Program, options: &Options, config: &Config, obser
         copies: Copies::default(),
         signatures: String::new(),
     };
-    for &stage in STAGES.iter().filter(|stage| options.runs(stage)) {
-        optimiser.run(stage);
-        optimiser.check(stage);
-        observer(stage, &|| optimiser.show(stage));
+    for &pass in <Pass as VariantArray>::VARIANTS.iter().filter(|&&pass| options.runs(pass)) {
+        optimiser.run(pass);
+        optimiser.check(pass.into());
+        observer(pass.into(), &|| optimiser.show(pass));
     }
     prune::prune(program);
 }
@@ -107,44 +114,58 @@ struct Optimiser<'p> {
     /// Functions that are not worth any growth.
     generic: FxHashSet<Global>,
     copies: Copies,
+    /// What strictness analysis found, as text.
     signatures: String,
 }
 
 impl Optimiser<'_> {
-    fn run(&mut self, stage: &str) {
+    /// Runs a pass and then the simplifier, unless the pass does that itself or changed nothing.
+    fn run(&mut self, pass: Pass) {
         let program = &mut *self.program;
-        match stage {
-            "lift" => {
+        let needs_tidying = match pass {
+            Pass::Lift => {
                 lift::lift_lambdas(program);
                 self.generic = calls::generic_functions(program);
                 return;
             }
-            "simplify" => self.simplify(),
-            "float" => self.float_inward(),
-            "arity" => arity::raise_arities(program),
-            "arguments" => return self.remove_arguments(),
-            "specialise" => return self.specialise_fully(Goal::Functions),
-            "compare" => {
-                _ = with_clones(program, |it| compare::specialise_comparisons(it, &self.generic))
+            Pass::Simplify => {
+                self.simplify();
+                true
             }
-            "fuse" => return self.specialise_fully(Goal::Fusion),
-            "unbox" => self.unbox_arguments(),
-            "patterns" => return self.specialise_fully(Goal::Constructors),
-            "fields" => return self.unbox_fields(),
-            "strictness" => {
-                self.signatures =
-                    strictness::call_by_value(program, self.options.cps).signatures(program)
+            Pass::Float => {
+                self.float_inward();
+                true
             }
-            "cps" => cps::pass_continuations(program),
-            "loops" => {
+            Pass::Arity => arity::raise_arities(program),
+            Pass::Arguments => return self.remove_arguments(),
+            Pass::Specialise => return self.specialise_fully(Goal::Functions),
+            Pass::Compare => {
+                with_clones(program, |it| compare::specialise_comparisons(it, &self.generic))
+            }
+            Pass::Fuse => return self.specialise_fully(Goal::Fusion),
+            Pass::Unbox => self.unbox_arguments(),
+            Pass::Patterns => return self.specialise_fully(Goal::Constructors),
+            Pass::Fields => return self.unbox_fields(),
+            Pass::Strictness => {
+                let strictness = strictness::call_by_value(program, self.options.cps);
+                self.signatures = strictness.signatures(program);
+                true
+            }
+            Pass::Cps => {
+                cps::pass_continuations(program);
+                true
+            }
+            Pass::Loops => {
                 self.inline_loops();
                 self.remove_arguments();
+                true
             }
             // The simplifier would take the nested sums apart again.
-            "eager" => return eager::be_eager(program),
-            _ => unreachable!("every stage has a pass"),
+            Pass::Eager => return eager::be_eager(program),
+        };
+        if needs_tidying {
+            self.tidy(pass.into());
         }
-        self.tidy(stage);
     }
 
     /// Simplifies what a pass has exposed.
@@ -159,10 +180,10 @@ impl Optimiser<'_> {
                 break;
             }
             self.tidy("a round of specialisation");
-            if self.options.runs("float") {
+            if self.options.runs(Pass::Float) {
                 self.float_inward();
             }
-            if self.options.runs("arity") {
+            if self.options.runs(Pass::Arity) {
                 arity::raise_arities(self.program);
             }
             self.simplify();
@@ -181,7 +202,7 @@ impl Optimiser<'_> {
 
     fn remove_arguments(&mut self) {
         self.copies.forget();
-        if self.options.runs("arguments") && arguments::remove_arguments(self.program) {
+        if self.options.runs(Pass::Arguments) && arguments::remove_arguments(self.program) {
             self.tidy("arguments");
         }
     }
@@ -195,8 +216,9 @@ impl Optimiser<'_> {
         }
     }
 
-    fn allowance(&self) -> usize {
-        self.limit.saturating_sub(cost::program_weight(self.program))
+    /// The weight that the program may still gain.
+    fn allowance(&self, graph: &CallGraph) -> usize {
+        self.limit.saturating_sub(cost::total_weight(self.program, graph.order()))
     }
 
     fn check(&self, pass: &str) {
@@ -207,12 +229,12 @@ impl Optimiser<'_> {
         }
     }
 
-    fn show(&self, stage: &str) -> String {
+    fn show(&self, pass: Pass) -> String {
         let mut program = self.program.clone();
         prune::prune(&mut program);
-        match stage {
-            "strictness" => format!("{}\n{program}", self.signatures),
-            "cps" => cps::show(&program),
+        match pass {
+            Pass::Strictness => format!("{}\n{program}", self.signatures),
+            Pass::Cps => cps::show(&program),
             _ => program.to_string(),
         }
     }

@@ -1,5 +1,7 @@
 //! What the optimiser may do.
 
+use super::Pass;
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Options {
     /// 0: nothing. 1: the local passes. 2: everything.
@@ -32,13 +34,13 @@ impl Options {
         }
     }
 
-    pub(super) fn runs(&self, stage: &str) -> bool {
-        match stage {
-            "lift" | "simplify" => true,
-            _ if self.without == Some(stage) => false,
-            "strictness" => self.strictness,
-            "cps" => self.cps,
-            "float" | "arity" | "eager" => self.level >= 1,
+    pub(super) fn runs(&self, pass: Pass) -> bool {
+        match pass {
+            Pass::Lift | Pass::Simplify => true,
+            _ if self.without == Some(pass.into()) => false,
+            Pass::Strictness => self.strictness,
+            Pass::Cps => self.cps,
+            Pass::Float | Pass::Arity | Pass::Eager => self.level >= 1,
             _ => self.level >= 2,
         }
     }

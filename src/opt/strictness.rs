@@ -14,10 +14,10 @@
 
 use super::calls::CallGraph;
 use super::demand::{Rewrite, Strictness};
-use crate::ir::build::{force, var};
+use crate::ir::build::{force_all, var};
 use crate::ir::{Expr, Global, Kind, Program, Var};
 
-/// Gives the signatures.
+/// Gives the analysis that it went by.
 pub fn call_by_value(program: &mut Program, cps: bool) -> Strictness {
     evaluate_early(program, |program, thunk, forced| {
         if !is_primitive(thunk) {
@@ -79,7 +79,6 @@ struct Early<'a, F> {
 impl<F: Fn(&mut Program, &mut Expr, &mut Forced)> Rewrite for Early<'_, F> {
     fn strict_children(&mut self, expr: &mut Expr, places: &[(usize, bool)]) {
         let mut forced = Vec::new();
-
         for &(index, returned) in places {
             let thunk = match &mut expr.kind {
                 Kind::Let(_, bound, _) => &mut **bound,
@@ -90,8 +89,7 @@ impl<F: Fn(&mut Program, &mut Expr, &mut Forced)> Rewrite for Early<'_, F> {
                 (self.take)(self.program, thunk, &mut forced);
             }
         }
-        *expr =
-            forced.into_iter().rev().fold(expr.take(), |rest, (name, it)| force(name, it, rest));
+        *expr = force_all(forced, expr.take());
     }
 }
 

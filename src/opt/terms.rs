@@ -2,18 +2,9 @@
 
 use rustc_hash::FxHashMap;
 
-use crate::ir::build::{apply, var};
-use crate::ir::{Case, Definition, Expr, Global, Kind, Program, Site, Var, deep};
+use crate::ir::{Definition, Expr, Global, Kind, Program, Var, deep};
 
-pub fn vars(vars: &[Var], site: Site) -> Vec<Expr> {
-    vars.iter().map(|&each| var(each, site)).collect()
-}
-
-pub fn call(function: Global, args: Vec<Expr>, site: Site) -> Expr {
-    apply(Kind::Global(function).at(site), args, site)
-}
-
-/// `let var = bound in body`
+/// `let var = bound in body`, with the site of `body`.
 pub fn bind(var: Var, bound: Expr, body: Expr) -> Expr {
     let site = body.site;
     Kind::Let(var, Box::new(bound), Box::new(body)).at(site)
@@ -24,14 +15,13 @@ pub fn bind_all(bindings: impl IntoIterator<Item = (Var, Expr)>, body: Expr) -> 
     bindings.into_iter().rev().fold(body, |body, (var, bound)| bind(var, bound, body))
 }
 
-impl Expr {
-    pub(super) fn as_var(&self) -> Option<Var> {
-        match self.kind {
-            Kind::Var(var) => Some(var),
-            _ => None,
-        }
-    }
+/// Keeps the items whose flag is set, and any beyond the flags.
+pub fn retain<T>(items: &mut Vec<T>, kept: &[bool]) {
+    let mut kept = kept.iter();
+    items.retain(|_| kept.next() != Some(&false));
+}
 
+impl Expr {
     /// A global and its arguments, if any.
     pub(super) fn as_call(&self) -> Option<(Global, &[Expr])> {
         match &self.kind {
@@ -95,16 +85,6 @@ impl Expr {
             }
             _ => visit(self),
         })
-    }
-}
-
-impl Case {
-    pub(super) fn branches(&self) -> impl Iterator<Item = &Expr> {
-        self.alts.iter().map(|alt| &alt.body).chain(&self.default)
-    }
-
-    pub(super) fn branches_mut(&mut self) -> impl Iterator<Item = &mut Expr> {
-        self.alts.iter_mut().map(|alt| &mut alt.body).chain(&mut self.default)
     }
 }
 

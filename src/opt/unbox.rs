@@ -13,11 +13,14 @@ use super::Optimiser;
 use super::calls::CallGraph;
 use super::cost::spill;
 use super::demand::{Match, Need, Strictness};
-use super::terms::{bind, call, vars};
-use crate::ir::{Alt, Case, Expr, Global, Kind, Var};
+use super::terms::bind;
+use crate::ir::build::{call, case, fail, vars};
+use crate::ir::{Alt, Global, Kind, Var};
 
 impl Optimiser<'_> {
-    pub(super) fn unbox_arguments(&mut self) {
+    /// Says whether any function was split.
+    pub(super) fn unbox_arguments(&mut self) -> bool {
+        let mut changed = false;
         let graph = CallGraph::new(self.program);
         let strictness = Strictness::of(self.program, &graph);
         for function in graph.order().filter(|it| graph.breakers.contains(it)) {
@@ -35,7 +38,9 @@ impl Optimiser<'_> {
                     worker = self.split(worker, index, only).unwrap_or(worker);
                 }
             }
+            changed |= worker != function;
         }
+        changed
     }
 
     /// Whether some recursive call builds or takes apart what it passes for the parameter.
@@ -65,10 +70,9 @@ impl Optimiser<'_> {
         let mut args = vars(&original.params, site);
         let scrutinee = args.splice(index..=index, vars(&fields, site)).next()?;
         let alt = Alt { con: only.con, fields, body: call(worker, args, site) };
-        let default = only.otherwise.map(|(failure, site)| Kind::Fail(failure).at(site));
-        let case =
-            Case { scrutinee, binder: self.program.fresh("boxed"), alts: vec![alt], default };
-        self.program[function].body = Expr { kind: Kind::Case(Box::new(case)), site };
+        let default = only.otherwise.map(|(failure, site)| fail(failure, site));
+        let binder = self.program.fresh("boxed");
+        self.program[function].body = case(scrutinee, binder, vec![alt], default, site);
 
         self.inliner.offer(self.program, function);
         self.simplify_definition(worker);

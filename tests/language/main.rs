@@ -5,43 +5,24 @@ mod files;
 mod limits;
 mod meaning;
 mod programs;
+mod running;
 mod state;
 
 use redgen::compile::{Options, compile};
 use redgen::devices::Bench;
 use redgen::machine::{Config, FaultKind};
-use redgen::sim::{Outcome, Simulator, Stats};
+use redgen::sim::{Outcome, Simulator};
 use redgen::source::Source;
+use running::{MAX_CYCLES, Run};
 
-const MAX_CYCLES: u64 = 50_000_000;
 const LEVELS: [u8; 3] = [0, 1, 2];
-
-struct Run {
-    output: String,
-    /// With the function that it names.
-    fault: Option<(FaultKind, String)>,
-    message: String,
-    stats: Stats,
-}
 
 fn text(program: &str) -> Source {
     Source::from_text("test.fl", program)
 }
 
 fn run(source: &Source, config: &Config, level: u8, input: &[u8]) -> Run {
-    let name = source.name();
-    let image = compile(source, config, &Options::at_level(level))
-        .unwrap_or_else(|error| panic!("{name} at -O{level}: {error}"));
-    let (mut simulator, mut bench) = (Simulator::new(&image), Bench::new(input, Vec::new()));
-    let fault = match simulator.run(&mut bench, MAX_CYCLES) {
-        Outcome::Done => None,
-        Outcome::Fault(fault) => {
-            Some((fault.kind, image.place_of(fault).unwrap().function.to_string()))
-        }
-        Outcome::CycleLimit(_) => panic!("{name} does not end at -O{level}"),
-    };
-    let [output, message] = [bench.output, bench.message].map(|it| String::from_utf8(it).unwrap());
-    Run { output, fault, message, stats: *simulator.stats() }
+    Run::of(source, config, Options::at_level(level), input)
 }
 
 /// Asserts what `source` prints, at every level of optimisation.

@@ -36,10 +36,10 @@ fn examples_print_what_is_recorded() {
 fn blink_counts_twice_a_second() {
     let path = Path::new(env!("CARGO_MANIFEST_DIR")).join("programs/blink.fl");
     let source = Source::from_path(&path).unwrap();
-    let image = redgen::compile::compile(&source, &Config::default(), &Default::default()).unwrap();
-    let mut bench = redgen::devices::Bench::new(std::io::empty(), Vec::new());
+    let image = compile(&source, &Config::default(), &Default::default()).unwrap();
+    let mut bench = Bench::new(std::io::empty(), Vec::new());
     bench.khz = 1000;
-    let mut simulator = redgen::sim::Simulator::new(&image);
+    let mut simulator = Simulator::new(&image);
     for (milliseconds, leds) in [(490, 1), (510, 2), (1010, 3)] {
         simulator.run(&mut bench, milliseconds * 1000);
         assert_eq!(bench.leds, leds);

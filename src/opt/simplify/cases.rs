@@ -4,13 +4,13 @@ use std::ops::ControlFlow::{Break, Continue};
 
 use super::bindings::{Known, NAMED_DEPTH};
 use super::{Simplifier, Step};
-use crate::ir::build::{apply, var};
-use crate::ir::{Alt, Case, Con, Expr, Kind, Site, Var};
-use crate::opt::terms::vars;
+use crate::ir::build::{apply, var, vars};
+use crate::ir::{Alt, Case, Con, Expr, Kind, Site, Var, deep};
 
 /// Case of case may add this many alternatives to the branches whose values are unknown.
 const WIDEST: usize = 12;
 
+/// One thing that waits for a value: arguments to apply it to, or a `case` on it.
 #[derive(Clone)]
 pub enum Frame {
     Apply {
@@ -159,7 +159,7 @@ impl Simplifier<'_, '_> {
             }
             // The variable may still point to the thunk, which costs a cycle to look through.
             Kind::Var(name) => self.learn(*name, Known::Alias(var(case.binder, site))),
-            Kind::Prim(prim, _) if super::primitives::gives_integer(*prim) => fact = Known::Integer,
+            Kind::Prim(prim, _) if prim.gives_integer() => fact = Known::Integer,
             _ => {}
         }
         let mut simplify = |this: &mut Self, body: &mut Expr, fact: Known| {
@@ -233,7 +233,7 @@ impl Simplifier<'_, '_> {
                 context
             }
             Some(Frame::Select { mut case, site, .. }) => {
-                let outer = crate::ir::deep(|| self.share(context));
+                let outer = deep(|| self.share(context));
                 let binder = case.binder;
                 for alt in &mut case.alts {
                     self.share_branch(&mut alt.body, binder, &alt.fields, &outer);

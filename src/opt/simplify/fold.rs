@@ -1,6 +1,7 @@
 //! Arithmetic at compile time, exactly as the core would do it.
 
-use crate::ir::{Alt, Case, Con, Expr, Kind, Prim, Program, Site};
+use crate::ir::build::{binary, branch, int};
+use crate::ir::{Con, Expr, Kind, Prim, Program, Site};
 use crate::machine::{Config, Overflow};
 
 /// The result of a primitive on literals, unless it would be a fault.
@@ -12,7 +13,7 @@ pub fn fold(prim: Prim, operands: &[Expr], config: &Config) -> Option<Kind> {
     };
     let [left, right] = operands else { return None };
     let (left, right) = (number(left)?, number(right)?);
-    let truth = |holds| Some(Kind::Con(if holds { Con::TRUE } else { Con::FALSE }, Vec::new()));
+    let truth = |holds| Some(Kind::Con(Con::of_bool(holds), Vec::new()));
     let floor = || {
         let quotient = left.checked_div(right)?;
         Some(quotient - i128::from(left % right != 0 && (left < 0) != (right < 0)))
@@ -45,20 +46,24 @@ pub fn fold(prim: Prim, operands: &[Expr], config: &Config) -> Option<Kind> {
 }
 
 /// A quicker way to double an atom, or to divide it by a power of two.
-pub fn reduce(program: &mut Program, prim: Prim, operands: &[Expr], site: Site) -> Option<Kind> {
+pub fn reduce_strength(
+    program: &mut Program,
+    prim: Prim,
+    operands: &[Expr],
+    site: Site,
+) -> Option<Kind> {
     let (number, by) = match (prim, operands) {
         (_, [number, Expr { kind: Kind::Int(by), .. }])
         | (Prim::Mul, [Expr { kind: Kind::Int(by), .. }, number]) => (number, *by),
         _ => return None,
     };
     let shift = by.checked_ilog2().filter(|shift| by == 1 << shift)?;
-    let with = |prim, left: &Expr, right: i64| {
-        Kind::Prim(prim, vec![left.clone(), Kind::Int(right).at(site)]).at(site)
-    };
+    let with = |prim, left: &Expr, right: i64| binary(prim, left.clone(), int(right, site), site);
     let floor = |number: &Expr| match prim {
         Prim::Div | Prim::Quot => with(Prim::ShiftRight, number, shift.into()),
         _ => with(Prim::And, number, by - 1),
     };
+    // `quot` and `rem` round a negative number up, where a shift would round it down.
     let raised = || floor(&with(Prim::Add, number, by - 1));
     let negative = match prim {
         Prim::Mul if by == 2 => return Some(Kind::Prim(Prim::Add, vec![number.clone(); 2])),
@@ -67,11 +72,6 @@ pub fn reduce(program: &mut Program, prim: Prim, operands: &[Expr], site: Site) 
         Prim::Rem => with(Prim::Sub, &raised(), by - 1),
         _ => return None,
     };
-    let ways = [(Con::FALSE, floor(number)), (Con::TRUE, negative)];
-    Some(Kind::Case(Box::new(Case {
-        scrutinee: with(Prim::Lt, number, 0),
-        binder: program.fresh("negative"),
-        alts: ways.map(|(con, body)| Alt { con, fields: Vec::new(), body }).into(),
-        default: None,
-    })))
+    let is_negative = with(Prim::Lt, number, 0);
+    Some(branch(program.fresh("negative"), is_negative, negative, floor(number), site).kind)
 }

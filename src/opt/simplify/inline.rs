@@ -12,6 +12,11 @@ pub const WORTHWHILE: usize = 60;
 /// Heavier bodies are never inlined, so that a chain of calls is not copied again at every link.
 const HEAVIEST: usize = 250;
 
+/// The weight that may be copied into a definition of this many nodes.
+pub fn fuel_for(size: usize) -> usize {
+    300 + 3 * size
+}
+
 /// What is known of an argument.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Argument {
@@ -43,7 +48,7 @@ pub struct Inliner {
     /// The weight that may still be copied into this definition. An untyped program can unfold
     /// for ever without any recursive definition.
     pub fuel: usize,
-    /// Such unfolding has gone on for long enough.
+    /// The whole program has passed its ceiling, so only definitions with a sole user are inlined.
     pub has_run_away: bool,
 }
 

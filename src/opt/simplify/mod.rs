@@ -24,16 +24,15 @@ mod primitives;
 
 use std::ops::ControlFlow::{self, Break, Continue};
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use self::bindings::{Binding, Known};
 use self::cases::{Context, Frame};
 pub use self::inline::Inliner;
 use self::occurrences::Occurrences;
-pub use self::occurrences::retain;
 use super::Optimiser;
 use super::calls::CallGraph;
-use super::cost::program_weight;
+use super::cost::total_weight;
 use crate::ir::build::{apply, var};
 use crate::ir::{Expr, Global, Kind, Site, Var, deep};
 
@@ -42,7 +41,7 @@ impl Optimiser<'_> {
     pub(super) fn simplify(&mut self) {
         let mut graph = CallGraph::new(self.program);
         self.inliner.reset();
-        let weight = program_weight(self.program);
+        let weight = total_weight(self.program, graph.order());
         self.inliner.allowance = self.limit.saturating_sub(weight);
         self.inliner.has_run_away = weight > self.ceiling;
         self.inliner.sole_user = std::mem::take(&mut graph.sole_user);
@@ -58,14 +57,15 @@ impl Optimiser<'_> {
     pub(super) fn simplify_definition(&mut self, global: Global) {
         let mut body = self.program[global].body.take();
         self.inliner.threshold = self.scaled(inline::WORTHWHILE, global);
-        self.inliner.fuel = 300 + 3 * body.size();
-        let mut uses = Occurrences::default();
+        let size = body.size();
+        self.inliner.fuel = inline::fuel_for(size);
+        let mut uses = Occurrences::with_capacity(size / 2);
         uses.count(&mut body);
         let mut simplifier = Simplifier {
             optimiser: self,
             owner: global,
             uses,
-            known: FxHashMap::default(),
+            known: FxHashMap::with_capacity_and_hasher(size / 4, FxBuildHasher),
             trail: Vec::new(),
             around: Vec::new(),
         };
@@ -83,6 +83,7 @@ struct Simplifier<'s, 'p> {
     known: FxHashMap<Var, Known>,
     /// What was known before each fact that holds only in the current branch.
     trail: Vec<(Var, Option<Known>)>,
+    /// The bindings to put around the expressions being simplified, the innermost last.
     around: Vec<Binding>,
 }
 
@@ -92,7 +93,12 @@ impl Simplifier<'_, '_> {
         self.enclose(|this| this.run(expr, context))
     }
 
+    /// Simplifies an expression that nothing is waiting for.
     fn lazy(&mut self, expr: Expr) -> Expr {
+        let expr = self.resolve(expr);
+        if matches!(expr.kind, Kind::Var(_) | Kind::Int(_) | Kind::Char(_)) {
+            return expr;
+        }
         self.scope(expr, Context::new())
     }
 
@@ -100,6 +106,7 @@ impl Simplifier<'_, '_> {
         exprs.into_iter().map(|expr| self.lazy(expr)).collect()
     }
 
+    /// Puts the bindings that `simplify` makes around its result, and forgets the facts it learns.
     fn enclose(&mut self, simplify: impl FnOnce(&mut Self) -> Expr) -> Expr {
         let (bindings, facts) = (self.around.len(), self.trail.len());
         let inner = deep(|| simplify(self));

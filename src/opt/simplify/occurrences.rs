@@ -1,11 +1,10 @@
 //! Counts the uses of each variable, and drops the bindings that have none.
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use crate::ir::{Expr, Kind, Var, deep};
-use crate::opt::terms::bind;
+use crate::opt::terms::{bind, retain};
 
-#[derive(Default)]
 pub struct Occurrences {
     counts: FxHashMap<Var, u32>,
     /// Which of a join point's parameters remain, where some do not.
@@ -13,6 +12,11 @@ pub struct Occurrences {
 }
 
 impl Occurrences {
+    pub fn with_capacity(variables: usize) -> Self {
+        let counts = FxHashMap::with_capacity_and_hasher(variables, FxBuildHasher);
+        Occurrences { counts, kept: FxHashMap::default() }
+    }
+
     pub fn of(&self, var: Var) -> u32 {
         self.counts.get(&var).copied().unwrap_or(0)
     }
@@ -22,8 +26,10 @@ impl Occurrences {
     }
 
     pub fn count(&mut self, expr: &mut Expr) {
+        if let Kind::Var(var) = expr.kind {
+            return *self.counts.entry(var).or_default() += 1;
+        }
         deep(|| match &mut expr.kind {
-            Kind::Var(var) => *self.counts.entry(*var).or_default() += 1,
             Kind::Jump(label, args) => {
                 *self.counts.entry(*label).or_default() += 1;
                 if let Some(kept) = self.kept.get(label) {
@@ -59,10 +65,4 @@ impl Occurrences {
             _ => expr.for_each_child_mut(|child| self.count(child)),
         })
     }
-}
-
-/// Keeps the items whose flag is set, and any beyond the flags.
-pub fn retain<T>(items: &mut Vec<T>, kept: &[bool]) {
-    let mut kept = kept.iter();
-    items.retain(|_| kept.next() != Some(&false));
 }

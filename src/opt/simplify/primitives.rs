@@ -4,15 +4,11 @@ use std::ops::ControlFlow::Continue;
 
 use super::bindings::Known;
 use super::cases::Context;
-use super::fold::{fold, reduce};
+use super::fold::{fold, reduce_strength};
 use super::{Simplifier, Step};
-use crate::ir::build::{force, var};
-use crate::ir::{Alt, Case, Con, Expr, Kind, Prim, Site};
+use crate::ir::build::{force_all, test_constructor, var};
+use crate::ir::{Expr, Kind, Prim, Site};
 use crate::machine::FIELDS;
-
-pub fn gives_integer(prim: Prim) -> bool {
-    prim.gives_number() && prim != Prim::Chr
-}
 
 impl Simplifier<'_, '_> {
     pub(super) fn primitive(
@@ -31,22 +27,21 @@ impl Simplifier<'_, '_> {
         if let Some(last) = operands.iter().rposition(|operand| !is_ready(operand)) {
             let mut forced = Vec::new();
             for operand in &mut operands[..=last] {
-                let name = operand
-                    .as_var()
-                    .map_or_else(|| "n".into(), |it| program.variables[it.0 as usize].clone());
-                let name = program.fresh(name);
+                let name = match operand.kind {
+                    Kind::Var(original) => program.namesake(original),
+                    _ => program.fresh("n"),
+                };
+                // As if it had several uses, so that it does not move back into the operand.
                 self.uses.set(name, 2);
                 forced.push((name, std::mem::replace(operand, var(name, site))));
             }
             let rest = Kind::Prim(prim, operands).at(site);
-            return Continue(
-                forced.into_iter().rev().fold(rest, |rest, (name, it)| force(name, it, rest)),
-            );
+            return Continue(force_all(forced, rest));
         }
         let folded = fold(prim, &operands, self.optimiser.config)
             .or_else(|| self.inspect(prim, &operands[0]))
             .or_else(|| self.match_constructor(prim, &operands, site))
-            .or_else(|| reduce(self.optimiser.program, prim, &operands, site));
+            .or_else(|| reduce_strength(self.optimiser.program, prim, &operands, site));
         if let Some(result) = folded {
             return Continue(result.at(site));
         }
@@ -84,25 +79,16 @@ impl Simplifier<'_, '_> {
 
     /// `x == C` as a case, which needs no call of `compare`.
     fn match_constructor(&mut self, prim: Prim, operands: &[Expr], site: Site) -> Option<Kind> {
-        let (same, different) = match prim {
-            Prim::Eq => (Con::TRUE, Con::FALSE),
-            Prim::Ne => (Con::FALSE, Con::TRUE),
-            _ => return None,
-        };
+        if !matches!(prim, Prim::Eq | Prim::Ne) {
+            return None;
+        }
         let (con, other) = match (&operands[0].kind, &operands[1].kind) {
             (_, Kind::Con(con, _)) => (*con, &operands[0]),
             (Kind::Con(con, _), _) => (*con, &operands[1]),
             _ => return None,
         };
         let program = &mut *self.optimiser.program;
-        let truth = |con| Kind::Con(con, Vec::new()).at(site);
-        (!program.constructors.family_of(con).open).then(|| {
-            Kind::Case(Box::new(Case {
-                scrutinee: other.clone(),
-                binder: program.fresh("c"),
-                alts: vec![Alt { con, fields: Vec::new(), body: truth(same) }],
-                default: Some(truth(different)),
-            }))
-        })
+        (!program.constructors.family_of(con).open)
+            .then(|| test_constructor(program.fresh("c"), prim, other.clone(), con, site).kind)
     }
 }

@@ -16,6 +16,7 @@ use super::pattern::Pattern;
 use super::{Goal, Key, Specialiser};
 use crate::ir::{Expr, Global, Kind};
 use crate::machine::MESSAGE_PORT;
+use crate::opt::Pass;
 
 impl Specialiser<'_, '_> {
     pub(super) fn on_functions(
@@ -36,7 +37,7 @@ impl Specialiser<'_, '_> {
         };
         let key = self.key(function, args.iter().enumerate().map(pattern).collect());
         let is_new = args.len() > usages.len() || key.args.iter().any(|it| *it != Pattern::Hole);
-        (is_new && self.optimiser.options.runs("specialise"))
+        (is_new && self.optimiser.options.runs(Pass::Specialise))
             .then(|| self.copy_for(key, Goal::Functions))?
     }
 

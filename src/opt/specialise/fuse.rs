@@ -18,9 +18,10 @@
 
 use super::pattern::Pattern;
 use super::{Goal, Key, Specialiser};
-use crate::ir::build::var;
+use crate::ir::build::{call, var, vars};
 use crate::ir::{Expr, Global, Kind, Var, deep};
-use crate::opt::terms::{bind_all, call, vars};
+use crate::opt::Pass;
+use crate::opt::terms::bind_all;
 
 impl Specialiser<'_, '_> {
     pub(super) fn on_producer(&mut self, consumer: Global, args: &[Expr]) -> Option<(Key, Global)> {
@@ -33,7 +34,7 @@ impl Specialiser<'_, '_> {
             let may_peel = self.peel
                 && self.under_way.is_empty()
                 && self.profiles[producer].group < self.owner;
-            let fuses = self.optimiser.options.runs("fuse")
+            let fuses = self.optimiser.options.runs(Pass::Fuse)
                 && profile.recursive
                 && !usage.accumulates
                 && !(usage.matched && self.profiles[producer].obstructs && !may_peel)

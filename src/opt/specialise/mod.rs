@@ -18,8 +18,8 @@ use self::usage::Profiles;
 use super::Optimiser;
 use super::calls::CallGraph;
 use super::cost::{spill, weight};
-use super::terms::{bind_all, call, vars};
-use crate::ir::build::apply;
+use super::terms::bind_all;
+use crate::ir::build::{apply, call, vars};
 use crate::ir::{Expr, Global, Kind, deep};
 
 /// The most functions that may be combined in one copy.
@@ -29,9 +29,10 @@ const DEEPEST: usize = 24;
 
 /// A copy that ties no loop is kept only if it is this light.
 const PEELED: usize = 60;
+/// A copy is named after its parts, cut to this many characters.
 const LONGEST_NAME: usize = 48;
 
-/// Each goal includes those before it.
+/// What copies are made for. Each goal includes those before it.
 #[derive(Clone, Copy, PartialEq, PartialOrd)]
 pub enum Goal {
     Functions,
@@ -89,7 +90,7 @@ impl Optimiser<'_> {
     pub(super) fn specialise(&mut self, goal: Goal, peel: bool) -> bool {
         let graph = CallGraph::new(self.program);
         self.copies.table.retain(|_, copy| copy.and_then(|it| graph.group_of(it)).is_some());
-        self.inliner.allowance = self.allowance();
+        self.inliner.allowance = self.allowance(&graph);
         let mut profiles = Profiles::default();
         for (index, group) in graph.groups.iter().enumerate() {
             profiles.add(self.program, group, index, graph.is_recursive(group));
@@ -104,7 +105,7 @@ impl Optimiser<'_> {
             profiles,
             shapes,
             under_way: Vec::new(),
-            knots: 0,
+            loops_tied: 0,
             fuel,
             changes: 0,
         };
@@ -119,6 +120,7 @@ impl Optimiser<'_> {
 struct Specialiser<'s, 'p> {
     optimiser: &'s mut Optimiser<'p>,
     goal: Goal,
+    /// See [`Optimiser::specialise`].
     peel: bool,
     /// The binding group whose calls are being specialised.
     owner: usize,
@@ -126,8 +128,8 @@ struct Specialiser<'s, 'p> {
     shapes: Shapes,
     /// The copies whose calls are being specialised.
     under_way: Vec<Global>,
-    /// How many calls have gone back to one of those.
-    knots: usize,
+    /// How many calls have gone back to one of those, and so tied a loop.
+    loops_tied: usize,
     /// The weight of copies that may still be tried.
     fuel: usize,
     /// How many calls have gone to copies.
@@ -208,7 +210,7 @@ impl Specialiser<'_, '_> {
 
     fn copy_for(&mut self, key: Key, goal: Goal) -> Option<(Key, Global)> {
         if let Some(&copy) = self.optimiser.copies.table.get(&key) {
-            self.knots += usize::from(self.under_way.contains(&copy?));
+            self.loops_tied += usize::from(self.under_way.contains(&copy?));
             return Some((key, copy?));
         }
         let mut sources = vec![key.function];
@@ -293,13 +295,13 @@ impl Specialiser<'_, '_> {
         self.profiles.add(program, &[copy], group, recursive);
         self.optimiser.inliner.allowance -= weight;
 
-        let (changes, knots) = (self.changes, self.knots);
+        let (changes, loops_tied) = (self.changes, self.loops_tied);
         self.under_way.push(copy);
         self.definition(copy);
         self.under_way.pop();
         let loops = match goal {
             Goal::Functions => true,
-            Goal::Constructors if !unrolls => self.knots > knots,
+            Goal::Constructors if !unrolls => self.loops_tied > loops_tied,
             _ => self.changes > changes,
         };
         let pays = loops || (!loops_on && weight <= PEELED);

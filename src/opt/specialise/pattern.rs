@@ -2,9 +2,8 @@
 
 use rustc_hash::FxHashMap;
 
-use crate::ir::build::var;
+use crate::ir::build::{call, var};
 use crate::ir::{Con, Expr, Global, Kind, Program, Site, Var};
-use crate::opt::terms::call;
 
 #[derive(Clone, PartialEq, Eq, Hash)]
 pub enum Pattern {
