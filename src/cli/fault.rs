@@ -51,6 +51,10 @@ fn help(image: &Image, kind: FaultKind) -> Option<String> {
         FaultKind::HeapExhausted => {
             format!("the heap has {} nodes; try a larger --heap{more}", config.heap)
         }
+        FaultKind::TypeError => {
+            "types are not checked before a run; `do`, `return` and `>>=` work on IO and ST alone"
+                .into()
+        }
         FaultKind::BlackHole => "a value depends on itself".into(),
         _ => return None,
     })

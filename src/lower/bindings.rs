@@ -8,12 +8,12 @@ use super::context::Lowering;
 use super::matching::Row;
 use super::patterns::{Pattern, Test};
 use crate::diagnostic::Problem;
-use crate::ir::build::{case, fail, force, lambda, lets, var};
+use crate::ir::build::{case, fail, force_all, lambda, lets, var};
 use crate::ir::{Alt, Con, Expr, Failure, Kind, Site, Var};
 use crate::source::Span;
 use crate::syntax::ast::{self, Binding, Bindings, Body, Clause, Name, PatternKind, Statement};
 
-/// Each variable of a lazy pattern has a `case` that lists all the fields.
+/// The code grows as the square of this, since each variable has a `case` that lists all fields.
 const MAX_LAZY_VARIABLES: usize = 256;
 
 /// What one local definition became. Each binding may use those before it.
@@ -160,11 +160,8 @@ impl<'a> Lowering<'a> {
             let site = graph[group[0]].bindings.first().map_or(body.site, |first| first.1.site);
             if !recursive {
                 let Lowered { bindings, strict } = &mut graph[group[0]];
-                let first = strict.then(|| bindings.remove(0));
-                let body = lets(std::mem::take(bindings), body);
-                return first
-                    .into_iter()
-                    .fold(body, |body, (binder, value)| force(binder, value, body));
+                let forced = bindings.drain(..usize::from(*strict)).collect();
+                return force_all(forced, lets(std::mem::take(bindings), body));
             }
             for &node in group.iter().rev().filter(|&&node| graph[node].strict) {
                 body = self.seq(var(graph[node].bindings[0].0, site), body);
@@ -194,6 +191,7 @@ impl<'a> Lowering<'a> {
         let site = self.site(pattern.span);
         let part =
             |name: &Name| parts.iter().find(|part| part.0.text == name.text).map(|part| part.1);
+        // The constructor to select from, the part in each field, and the part that names the whole.
         let (con, fields, whole, value) = match &pattern.test {
             _ if parts.is_empty() && !strict => return Vec::new(),
             Test::Any | Test::Force if parts.len() == 1 => return vec![(parts[0].1, value)],
@@ -237,13 +235,15 @@ impl<'a> Lowering<'a> {
     /// Whether `pattern` only names the fields of a constructor, with nothing to check at once.
     fn is_flat(&self, pattern: &Pattern, strict: bool) -> bool {
         let Test::Constructor(con, fields) = &pattern.test else { return false };
-        let sure = !self.types.is_undeclared(*con) && self.types.siblings(*con).len() == 1;
+        let cannot_fail = !self.types.is_undeclared(*con) && self.types.siblings(*con).len() == 1;
         let plain = |field: &Pattern| matches!(field.test, Test::Any) && field.names.len() <= 1;
-        fields.iter().all(plain) && pattern.names.len() <= usize::from(sure) && (sure || !strict)
+        fields.iter().all(plain)
+            && pattern.names.len() <= usize::from(cannot_fail)
+            && (cannot_fail || !strict)
     }
 
     fn select(&mut self, whole: Var, con: Con, index: usize, site: Site) -> Expr {
-        let fields = self.fresh_many(self.types[con].arity.unwrap_or_default(), "field");
+        let fields = self.fresh_fields(con);
         let alt = Alt { con, body: var(fields[index], site), fields };
         case(var(whole, site), self.fresh("_"), vec![alt], Some(fail(Failure::Match, site)), site)
     }

@@ -1,8 +1,8 @@
 //! The builders of Core that need fresh variables or the library.
 
 use super::context::Lowering;
-use crate::ir::build::{apply, binary, case, fail, force, int, lambda, lets, var};
-use crate::ir::{Alt, Con, Expr, Failure, Kind, Prim, Site, Var};
+use crate::ir::build::{apply, binary, branch, call, fail, force, int, lambda, lets, var, vars};
+use crate::ir::{Con, Expr, Failure, Prim, Site, Var};
 
 impl<'a> Lowering<'a> {
     pub fn seq(&mut self, first: Expr, then: Expr) -> Expr {
@@ -10,12 +10,11 @@ impl<'a> Lowering<'a> {
     }
 
     pub fn branch(&mut self, condition: Expr, yes: Expr, no: Expr, site: Site) -> Expr {
-        let alt = |con, body| Alt { con, fields: Vec::new(), body };
-        case(condition, self.fresh("_"), vec![alt(Con::FALSE, no), alt(Con::TRUE, yes)], None, site)
+        branch(self.fresh("_"), condition, yes, no, site)
     }
 
-    /// Picks by halving. Each choice holds from its number up to the next one's; the first also
-    /// holds below, and the last above.
+    /// A binary search on `key`. Each choice is taken from its number up to the next one's, the
+    /// first also below its number, and the last also above.
     pub fn search(&mut self, key: Var, mut choices: Vec<(i64, Expr)>, site: Site) -> Expr {
         if choices.len() <= 1 {
             return choices.pop().map_or(fail(Failure::Type, site), |(_, only)| only);
@@ -26,8 +25,13 @@ impl<'a> Lowering<'a> {
         self.branch(below, lower, upper, site)
     }
 
+    /// A variable for each field of `con`.
+    pub fn fresh_fields(&mut self, con: Con) -> Vec<Var> {
+        self.fresh_many(self.types.arity(con), "field")
+    }
+
     pub fn call_library(&mut self, name: &'a str, args: Vec<Expr>, site: Site) -> Expr {
-        apply(Kind::Global(self.library_function(name)).at(site), args, site)
+        call(self.library_function(name), args, site)
     }
 
     /// An atom for `value`, which is added to `bindings` if it is not one itself.
@@ -55,7 +59,7 @@ impl<'a> Lowering<'a> {
         let params = self.fresh_many(arity - args.len(), "x");
         let mut bindings = Vec::new();
         let mut args: Vec<_> = args.into_iter().map(|arg| self.share(arg, &mut bindings)).collect();
-        args.extend(params.iter().map(|&param| var(param, site)));
+        args.extend(vars(&params, site));
         lets(bindings, lambda(params, build(self, args), site))
     }
 }

@@ -31,6 +31,7 @@ pub struct Lowering<'a> {
     pub lowered: Vec<Option<Definition>>,
     pub variables: Vec<Arc<str>>,
     pub places: Vec<Place>,
+    /// See [`Program::wholes`](crate::ir::Program::wholes).
     pub wholes: FxHashMap<Site, Site>,
     pub problems: Vec<Problem>,
     /// The labels that something jumps to.
@@ -39,7 +40,7 @@ pub struct Lowering<'a> {
     // Where lowering has got to.
     pub module: usize,
     pub function: Arc<str>,
-    /// The name of the top-level definition.
+    /// Where the top-level definition is named.
     pub span: Span,
     pub locals: Locals<'a>,
     depth: usize,
@@ -70,8 +71,8 @@ impl<'a> Lowering<'a> {
         lowering
     }
 
-    /// Hides from the program the library's type that has this constructor.
-    pub fn without(mut self, constructor: &'a str) -> Self {
+    /// Takes the prelude's type that has this constructor out of the program's scope.
+    pub fn hiding_type_of(mut self, constructor: &'a str) -> Self {
         let hidden = self.types.siblings(self.library_constructor(constructor));
         let hidden: Vec<_> = hidden.map(Meaning::Constructor).collect();
         let scopes = self.scopes.iter_mut().zip(self.modules);

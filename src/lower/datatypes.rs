@@ -7,9 +7,13 @@ use std::ops::Index;
 
 use rustc_hash::FxHashMap;
 
+use crate::diagnostic::{Problem, closest};
 use crate::ir::Con;
 use crate::source::Span;
 use crate::syntax::ast::{self, Type};
+
+/// A program with more undeclared constructors than this plainly means to leave them so.
+const MAX_SUSPECTS: usize = 20;
 
 pub struct Constructor<'a> {
     pub name: String,
@@ -22,7 +26,7 @@ pub struct Constructor<'a> {
 pub enum Origin<'a> {
     Declared(Declaration<'a>),
     Tuple,
-    Undeclared { first_seen: Span },
+    Undeclared { first_seen: Span, seen_again: bool },
 }
 
 #[derive(Clone, Copy)]
@@ -30,8 +34,9 @@ pub struct Declaration<'a> {
     pub data: &'a ast::Data,
     pub syntax: &'a ast::Constructor,
     pub library: bool,
-    /// As an infix operator.
+    /// For `show`, if it is written infix.
     pub precedence: i8,
+    /// The first constructor of its type.
     first: Con,
 }
 
@@ -43,7 +48,7 @@ pub struct Datatypes<'a> {
     tuples: FxHashMap<usize, Con>,
     undeclared: FxHashMap<&'a str, Con>,
     /// Pairs of constructors that one `case` tells apart, the second being undeclared.
-    pub rivals: Vec<(Con, Con)>,
+    pub matched_together: Vec<(Con, Con)>,
     /// Each use of an undeclared constructor in an expression, with its number of arguments.
     pub calls: Vec<(Con, usize, Span)>,
     /// Whether some type derives `Bounded`.
@@ -93,13 +98,49 @@ impl<'a> Datatypes<'a> {
 
     pub fn undeclared(&mut self, name: &'a ast::Name) -> Con {
         let Some(&con) = self.undeclared.get(&*name.text) else {
-            let con = self.add(&name.text, None, Origin::Undeclared { first_seen: name.span });
+            let origin = Origin::Undeclared { first_seen: name.span, seen_again: false };
+            let con = self.add(&name.text, None, origin);
             return *self.undeclared.entry(&name.text).or_insert(con);
         };
-        if let Origin::Undeclared { first_seen } = &mut self.constructors[con.0 as usize].origin {
+        if let Origin::Undeclared { first_seen, seen_again } =
+            &mut self.constructors[con.0 as usize].origin
+        {
+            *seen_again |= name.span != *first_seen;
             *first_seen = name.span.min(*first_seen);
         }
         con
+    }
+
+    /// An undeclared constructor that is written just once, and is a slip away from one of the
+    /// program's own with as many fields, is taken for that slip.
+    pub fn misspellings(&self) -> Vec<Problem> {
+        if self.undeclared.len() > MAX_SUSPECTS {
+            return Vec::new();
+        }
+        let misspelling = |&con: &Con| {
+            let Constructor { name, arity, origin } = &self[con];
+            let Origin::Undeclared { first_seen, seen_again: false } = *origin else { return None };
+            let alike = self.constructors.iter().filter(|other| {
+                other.arity == *arity && matches!(other.origin, Origin::Declared(it) if !it.library)
+            });
+            let meant = closest(name, alike.map(|other| &*other.name))?;
+            let problem = Problem::new(first_seen, format!("`{name}` is not declared"));
+            Some(problem.help(format!("did you mean `{meant}`?")))
+        };
+        self.undeclared.values().filter_map(misspelling).collect()
+    }
+
+    /// Where an undeclared constructor is first written.
+    pub fn first_seen(&self, con: Con) -> Option<Span> {
+        match self[con].origin {
+            Origin::Undeclared { first_seen, .. } => Some(first_seen),
+            _ => None,
+        }
+    }
+
+    /// The number of fields, as far as it is known.
+    pub fn arity(&self, con: Con) -> usize {
+        self[con].arity.unwrap_or_default()
     }
 
     /// The arity of `con`, which becomes `seen` if it had none.
@@ -115,7 +156,7 @@ impl<'a> Datatypes<'a> {
     }
 
     pub fn is_undeclared(&self, con: Con) -> bool {
-        matches!(self[con].origin, Origin::Undeclared { .. })
+        self.first_seen(con).is_some()
     }
 
     /// The declared fields of `con`, if any.
@@ -139,8 +180,8 @@ impl<'a> Datatypes<'a> {
         self.declaration(con).is_some_and(|declaration| declaration.data.newtype)
     }
 
-    /// A newtype of a function cannot be shown, so it needs no node. Any other is a strict
-    /// constructor that is matched lazily, which means the same.
+    /// Whether `con` is a newtype that leaves no trace. Only that of a function can be, since `show`
+    /// has to see the others. They are strict constructors matched lazily, which means the same.
     pub fn is_erased(&self, con: Con) -> bool {
         self.is_newtype(con) && self.fields(con)[0].ty == Type::Function
     }

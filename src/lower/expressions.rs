@@ -2,23 +2,22 @@
 
 use super::context::Lowering;
 use super::intrinsics::Intrinsic;
-use super::lists::MAX_LITERAL;
+use super::literals::MAX_LITERAL;
 use super::names::Meaning;
 use super::patterns::Pattern;
 use crate::diagnostic::{Problem, count};
-use crate::ir::build::{apply, binary, fail, force, int, lambda, lets, var};
+use crate::ir::build::{apply, binary, call, fail, force_all, int, lambda, lets, var};
 use crate::ir::{Con, Expr, Failure, Kind, Prim, Site};
-use crate::machine::Overflow;
 use crate::source::Span;
 use crate::syntax::ast::{self, ExprKind, Name, Statement, Type};
-use crate::syntax::fixity::Tree;
+use crate::syntax::fixity::{Associativity, Tree};
 
 impl<'a> Lowering<'a> {
     pub fn expr(&mut self, expr: &'a ast::Expr) -> Expr {
         self.call(expr, Vec::new(), expr.span)
     }
 
-    pub fn exprs(&mut self, exprs: &'a [ast::Expr]) -> Vec<Expr> {
+    fn exprs(&mut self, exprs: &'a [ast::Expr]) -> Vec<Expr> {
         exprs.iter().map(|expr| self.expr(expr)).collect()
     }
 
@@ -52,19 +51,21 @@ impl<'a> Lowering<'a> {
             _ => {
                 let site = this.site(head.span);
                 let mut value = this.value(head, site);
-                match (&head.kind, &value.kind) {
-                    // It shares the site that it came with, with the expression that it binds.
-                    (ExprKind::Let(..) | ExprKind::Case(..) | ExprKind::Do(..), Kind::Let(..)) => {
-                        value.site = site
-                    }
-                    (ExprKind::Let(..) | ExprKind::Case(..) | ExprKind::Do(..), _) => {
-                        this.wholes.entry(value.site).or_insert(site);
-                    }
-                    _ => {}
+                if matches!(head.kind, ExprKind::Let(..) | ExprKind::Case(..) | ExprKind::Do(..)) {
+                    this.note_whole(&mut value, site);
                 }
                 apply(value, args, site)
             }
         })
+    }
+
+    /// Lets the viewer find the `whole` of a `let`, `case` or `do` from what it was lowered to.
+    fn note_whole(&mut self, lowered: &mut Expr, whole: Site) {
+        match lowered.kind {
+            // Its site is also that of the expression that it binds, which is no whole.
+            Kind::Let(..) => lowered.site = whole,
+            _ => _ = self.wholes.entry(lowered.site).or_insert(whole),
+        }
     }
 
     fn value(&mut self, expr: &'a ast::Expr, site: Site) -> Expr {
@@ -88,11 +89,12 @@ impl<'a> Lowering<'a> {
                 }
             }),
             ExprKind::LeftSection(left, name) => {
-                let left = self.expr(left);
+                let left = self.section_operand(left, name, Associativity::Left);
                 self.call_name(name, vec![left], span)
             }
             ExprKind::RightSection(name, right) => {
-                let (left, right, mut shared) = (self.fresh("x"), self.expr(right), Vec::new());
+                let (left, mut shared) = (self.fresh("x"), Vec::new());
+                let right = self.section_operand(right, name, Associativity::Right);
                 let args = vec![var(left, site), self.share(right, &mut shared)];
                 lets(shared, lambda(vec![left], self.call_name(name, args, span), site))
             }
@@ -141,29 +143,16 @@ impl<'a> Lowering<'a> {
         }
     }
 
-    /// The value of a literal, which is reported if it does not fit.
-    pub fn number(&mut self, value: i128, span: Span) -> i64 {
-        if self.config.overflow == Overflow::Trap {
-            self.check_fits(value, span);
+    fn section_operand(
+        &mut self,
+        operand: &'a ast::Expr,
+        name: &'a Name,
+        side: Associativity,
+    ) -> Expr {
+        if let ExprKind::Infix(chain) = &operand.kind {
+            self.problems.extend(chain.check_section(name, side, |it| self.fixity(it)).err());
         }
-        self.config.wrap(value as i64)
-    }
-
-    pub fn character(&mut self, code: u32, span: Span) -> Kind {
-        self.check_fits(code.into(), span);
-        Kind::Char(code)
-    }
-
-    fn check_fits(&mut self, value: i128, span: Span) {
-        let needed = 129 - (value ^ (value >> 127)).leading_zeros();
-        if needed > self.config.int_width {
-            let message = format!("{value} does not fit a {}-bit integer", self.config.int_width);
-            let help = match needed {
-                ..=64 => format!("it needs --int-width {needed} or more"),
-                _ => "the widest core has --int-width 64".into(),
-            };
-            self.report(Problem::new(span, message).help(help));
-        }
+        self.expr(operand)
     }
 
     /// A tree of operators applied to `args`, and the text that the tree covers.
@@ -180,8 +169,8 @@ impl<'a> Lowering<'a> {
             {
                 let (right, end) = self.operators(right, Vec::new());
                 args.insert(0, right);
-                let (call, start) = self.operators(left, args);
-                (call, start.to(end))
+                let (applied, start) = self.operators(left, args);
+                (applied, start.to(end))
             }
             Tree::Binary(left, name, right) => {
                 let (left, start) = self.operators(left, Vec::new());
@@ -193,7 +182,7 @@ impl<'a> Lowering<'a> {
     }
 
     fn negation(&mut self, minus: Span, operand: &Tree<'a, ast::Expr>) -> (Expr, Span) {
-        // The least integer can be written only so.
+        // A negative literal is one number, since the least integer has no positive twin.
         if let Tree::Leaf(&ast::Expr { kind: ExprKind::Int(value), span }) = *operand {
             let span = minus.to(span);
             return (int(self.number(-value, span), self.site(span)), span);
@@ -215,25 +204,24 @@ impl<'a> Lowering<'a> {
         self.intrinsic_named(name).is_some_and(Intrinsic::is_bound)
     }
 
-    pub fn call_name(&mut self, name: &'a Name, args: Vec<Expr>, span: Span) -> Expr {
-        let kind = match self.locals.find(name).ok_or_else(|| self.meaning(name)) {
-            Ok(local) => Kind::Var(local),
-            Err(Ok(Meaning::Global(global))) => Kind::Global(global),
-            Err(Ok(Meaning::Constructor(con))) => return self.call_constructor(con, args, span),
-            Err(Ok(Meaning::Intrinsic(intrinsic))) => {
-                if intrinsic.is_bound()
-                    && self.types.any_bounded
-                    && !self.modules[self.module].library
-                {
-                    return self.report(untyped_bound(span));
-                }
-                let site = self.site(span);
-                return self.intrinsic(intrinsic, args, site);
+    fn call_name(&mut self, name: &'a Name, args: Vec<Expr>, span: Span) -> Expr {
+        if let Some(local) = self.locals.find(name) {
+            let site = self.site(span);
+            return apply(var(local, site), args, site);
+        }
+        let is_unsure_of_bounds = self.types.any_bounded && !self.modules[self.module].library;
+        match self.meaning(name) {
+            Ok(Meaning::Global(global)) => call(global, args, self.site(span)),
+            Ok(Meaning::Constructor(con)) => self.call_constructor(con, args, span),
+            Ok(Meaning::Intrinsic(intrinsic)) if intrinsic.is_bound() && is_unsure_of_bounds => {
+                self.report(untyped_bound(span))
             }
-            Err(Err(problem)) => return self.report(problem),
-        };
-        let site = self.site(span);
-        apply(kind.at(site), args, site)
+            Ok(Meaning::Intrinsic(intrinsic)) => {
+                let site = self.site(span);
+                self.intrinsic(intrinsic, args, site)
+            }
+            Err(problem) => self.report(problem),
+        }
     }
 
     fn call_constructor(&mut self, con: Con, args: Vec<Expr>, span: Span) -> Expr {
@@ -253,7 +241,7 @@ impl<'a> Lowering<'a> {
     }
 
     pub fn wrong_arity(&self, con: Con, given: usize, span: Span) -> Problem {
-        let (name, arity) = (&self.types[con].name, self.types[con].arity.unwrap_or_default());
+        let (name, arity) = (&self.types[con].name, self.types.arity(con));
         let fields = count(arity, "field");
         let problem = Problem::new(span, format!("`{name}` has {fields}, but is given {given}"));
         match self.types.declaration(con) {
@@ -276,8 +264,7 @@ impl<'a> Lowering<'a> {
                 strict.push((value, std::mem::replace(field, var(value, site))));
             }
         }
-        let built = Kind::Con(con, fields).at(site);
-        strict.into_iter().rfold(built, |body, (binder, value)| force(binder, value, body))
+        force_all(strict, Kind::Con(con, fields).at(site))
     }
 
     /// The statements of a `do`, joined by `bind` alone, so that one operator makes a monad.

@@ -1,8 +1,8 @@
 //! The functions that are expanded where they are used, so that a fault names their caller.
 
 use super::context::Lowering;
-use crate::ir::build::{apply, case, constant, fail, int};
-use crate::ir::{Alt, Con, Expr, Failure, Kind, Prim, Site};
+use crate::ir::build::{apply, constant, fail, int, test_constructor};
+use crate::ir::{Con, Expr, Failure, Kind, Prim, Site};
 use crate::machine::{CONSOLE_PORT, MESSAGE_PORT};
 
 #[derive(Clone, Copy, PartialEq)]
@@ -126,15 +126,11 @@ impl Lowering<'_> {
 
     /// A comparison with a declared constructor that has no fields is a `case`.
     fn equality(&mut self, prim: Prim, left: Expr, right: Expr, site: Site) -> Expr {
-        let answer = |equal| {
-            constant(if equal == (prim == Prim::Eq) { Con::TRUE } else { Con::FALSE }, site)
-        };
         match right.kind {
             Kind::Con(con, ref fields)
                 if fields.is_empty() && self.types.siblings(con).len() > 1 =>
             {
-                let alt = Alt { con, fields: Vec::new(), body: answer(true) };
-                case(left, self.fresh("_"), vec![alt], Some(answer(false)), site)
+                test_constructor(self.fresh("_"), prim, left, con, site)
             }
             _ => Kind::Prim(prim, vec![left, right]).at(site),
         }

@@ -8,7 +8,7 @@ use super::names::Meaning;
 use super::outcome::{self, Outcome};
 use super::tags::{Tags, Usage};
 use crate::diagnostic::Problem;
-use crate::ir::build::{lambda, var};
+use crate::ir::build::{lambda, vars};
 use crate::ir::{Definition, Expr, Global, Kind, Program, Site};
 use crate::source::Span;
 
@@ -32,21 +32,21 @@ impl Lowering<'_> {
         if !self.problems.is_empty() {
             return Err(self.problems);
         }
-        let places: FxHashMap<_, _> = reached.iter().copied().zip((0..).map(Global)).collect();
+        let numbers: FxHashMap<_, _> = reached.iter().copied().zip((0..).map(Global)).collect();
         let mut definitions = Vec::new();
         for (&global, name) in reached.iter().zip(self.distinct_names(&reached)) {
             let mut definition = self.lowered[global.0 as usize].take().expect("it was reached");
             definition.name = name;
             definition.body.rewrite(&mut |expr| match &mut expr.kind {
-                Kind::Global(used) => *used = places[used],
+                Kind::Global(used) => *used = numbers[used],
                 _ => self.settle(expr, &tags),
             });
             definitions.push(definition);
         }
         Ok(Program {
             definitions,
-            main: places[&start],
-            compare: places[&compare],
+            main: numbers[&start],
+            compare: numbers[&compare],
             constructors: tags.constructors,
             variables: self.variables,
             places: self.places,
@@ -70,6 +70,9 @@ impl Lowering<'_> {
             if given > self.types.settle_arity(con, given) {
                 self.problems.push(self.wrong_arity(con, given, span));
             }
+        }
+        if self.problems.is_empty() {
+            self.problems = self.types.misspellings();
         }
     }
 
@@ -106,7 +109,7 @@ impl Lowering<'_> {
     fn compare_references(&mut self, compare: Global) {
         let Definition { params, body, .. } = self.lower(compare).clone();
         let site = body.site;
-        let args: Vec<_> = params.iter().map(|&param| var(param, site)).collect();
+        let args = vars(&params, site);
         let test = self.call_library("isReference", args[..1].to_vec(), site);
         let by_identity = self.call_library("compareReferences", args, site);
         let body = self.branch(test, by_identity, body, site);
@@ -139,8 +142,7 @@ impl Lowering<'_> {
         let tags = Tags::new(&self.types, &usage);
         tables.sort();
         for (table, global) in tables {
-            let span = self.enter(global).span;
-            self.function = table.user().into();
+            let span = self.enter(self.library_function(table.user())).span;
             let site = self.site(span);
             let value = self.table(table, &tags, &usage, site);
             usage.add(&value);

@@ -1,54 +1,11 @@
-//! List literals, ranges and comprehensions.
+//! Ranges and comprehensions.
 
 use super::context::Lowering;
-use crate::diagnostic::Problem;
 use crate::ir::build::{apply, binary, case, cons, constant, force, int, lambda, lets, var};
 use crate::ir::{Alt, Con, Expr, Kind, Prim, Site, Var};
-use crate::machine::{ALLOCS, Config};
-use crate::source::Span;
 use crate::syntax::ast::{self, ExprKind, Statement};
 
-/// The most cells of a literal that are built at once.
-const CHUNK: usize = 32;
-/// The most elements of a literal: what the largest code memory could allocate.
-pub const MAX_LITERAL: usize = ALLOCS * Config::MAX_TEMPLATES as usize;
-
 impl<'a> Lowering<'a> {
-    pub fn too_long(&mut self, span: Span) -> Expr {
-        let message = format!("this literal is past the limit of {MAX_LITERAL} elements");
-        // Only its start is shown.
-        self.report(Problem::new(Span { end: span.start + 1, ..span }, message))
-    }
-
-    pub fn list(&mut self, items: Vec<Expr>, site: Site) -> Expr {
-        self.prepend(items, constant(Con::NIL, site), site)
-    }
-
-    pub fn text(&mut self, text: &str, site: Site) -> Expr {
-        // A name may have letters that a narrow core cannot hold.
-        let fits = |c: char| self.config.wrap(c as i64) == c as i64;
-        let codes = text.chars().map(|c| if fits(c) { c } else { '?' });
-        let items = codes.map(|c| Kind::Char(c as u32).at(site)).collect();
-        self.list(items, site)
-    }
-
-    /// A long list is a short one of functions that each put a part of it before the rest, so it
-    /// is shallow in Core and is built only as far as it is read.
-    fn prepend(&mut self, items: Vec<Expr>, tail: Expr, site: Site) -> Expr {
-        if items.len() <= CHUNK {
-            return items.into_iter().rfold(tail, |tail, item| cons(item, tail, site));
-        }
-        let size = CHUNK.pow((items.len() - 1).ilog(CHUNK));
-        let (mut items, mut parts) = (items.into_iter(), Vec::new());
-        while items.len() > 0 {
-            let rest = self.fresh("rest");
-            let part = self.prepend(items.by_ref().take(size).collect(), var(rest, site), site);
-            parts.push(lambda(vec![rest], part, site));
-        }
-        let parts = self.list(parts, site);
-        self.call_library("unfoldParts", vec![parts, tail], site)
-    }
-
     pub fn range(
         &mut self,
         from: &'a ast::Expr,

@@ -4,6 +4,7 @@
 //! jumps to the next, so each right side is lowered once and the code is linear in the patterns.
 //! What a match does on failure is its *fallback*: a small expression without binders.
 
+use std::hash::Hash;
 use std::mem::{discriminant, replace};
 
 use rustc_hash::FxHashMap;
@@ -22,10 +23,12 @@ const MAX_CHAIN: usize = 8;
 /// Lowers what follows a match, given the fallback.
 type Continuation<'a, 'r> = Box<dyn FnOnce(&mut Lowering<'a>, &Expr) -> Expr + 'r>;
 
+/// One equation or alternative, part of the way through its patterns.
 pub struct Row<'a, 'r> {
-    /// Those still to match, the next last.
+    /// Those still to match, in reverse order.
     patterns: Vec<Pattern<'a>>,
     bound: Vec<(&'a Name, Var)>,
+    /// Lazy patterns, and the values that they will be matched against.
     postponed: Vec<(Pattern<'a>, Var)>,
     then: Continuation<'a, 'r>,
 }
@@ -134,7 +137,7 @@ impl<'a> Lowering<'a> {
         })
     }
 
-    /// `values` has the next last, and is left as it was found.
+    /// `values` is a stack, whose top is matched next. It is left as it was found.
     fn match_rows(
         &mut self,
         values: &mut Vec<Var>,
@@ -178,20 +181,33 @@ impl<'a> Lowering<'a> {
         mut rows: Vec<Row<'a, '_>>,
         fallback: &Expr,
     ) -> Expr {
-        let span = rows[0].next().span;
-        match rows[0].next().test {
-            Test::Constructor(..) => self.match_constructors(value, others, rows, fallback),
-            Test::Number(_) => self.match_numbers(value, others, rows, fallback),
-            Test::Any | Test::Lazy(_) | Test::Force => {
-                let forced = rows[0].next().evaluates();
-                rows.iter_mut().for_each(|row| drop(row.take(value)));
-                let rest = self.match_rows(others, rows, fallback);
-                if !forced {
-                    return rest;
+        let first = rows[0].next();
+        if !first.evaluates() {
+            rows.iter_mut().for_each(|row| drop(row.take(value)));
+            return self.match_rows(others, rows, fallback);
+        }
+        let site = self.site(first.span);
+        let (mut constructors, mut numbers) = (Groups::new(), Groups::new());
+        let mut forced = Vec::new();
+        for mut row in rows {
+            let span = row.next().span;
+            match row.take(value) {
+                Test::Constructor(con, fields) => {
+                    row.patterns.extend(fields.into_iter().rev());
+                    constructors.add(con, span, row);
                 }
-                let site = self.site(span);
-                self.seq(var(value, site), rest)
+                Test::Number(number) => numbers.add(number, span, row),
+                _ => forced.push(row),
             }
+        }
+        // All the rows of a block have gone the same way.
+        if !constructors.list.is_empty() {
+            self.match_constructors(value, others, constructors.list, fallback, site)
+        } else if !numbers.list.is_empty() {
+            self.match_numbers(value, others, numbers.list, fallback, site)
+        } else {
+            let rest = self.match_rows(others, forced, fallback);
+            self.seq(var(value, site), rest)
         }
     }
 
@@ -199,21 +215,15 @@ impl<'a> Lowering<'a> {
         &mut self,
         value: Var,
         others: &mut Vec<Var>,
-        rows: Vec<Row<'a, '_>>,
+        groups: Vec<Group<'a, '_, Con>>,
         fallback: &Expr,
+        site: Site,
     ) -> Expr {
-        let site = self.site(rows[0].next().span);
-        let groups = group(rows, |row| {
-            let Test::Constructor(con, fields) = row.take(value) else {
-                unreachable!("a block is uniform")
-            };
-            row.patterns.extend(fields.into_iter().rev());
-            con
-        });
-        let complete = self.relate(&groups.iter().map(|it| (it.key, it.span)).collect::<Vec<_>>());
+        let complete =
+            self.check_family(&groups.iter().map(|it| (it.key, it.span)).collect::<Vec<_>>());
         let mut alts = Vec::new();
         for Group { key: con, rows, .. } in groups {
-            let fields = self.columns(&rows, self.types[con].arity.unwrap_or_default());
+            let fields = self.columns(&rows, self.types.arity(con));
             others.extend(fields.iter().rev());
             let body = self.match_rows(others, rows, fallback);
             others.truncate(others.len() - fields.len());
@@ -224,25 +234,25 @@ impl<'a> Lowering<'a> {
     }
 
     /// Notes that one `case` tells these apart, and says whether they are all of a declared type.
-    fn relate(&mut self, seen: &[(Con, Span)]) -> bool {
+    fn check_family(&mut self, seen: &[(Con, Span)]) -> bool {
         let declared = seen.iter().map(|it| it.0).find(|&con| !self.types.is_undeclared(con));
         let leader = declared.unwrap_or(seen[0].0);
         let mut siblings = 0;
         for &(con, span) in seen {
             if declared.is_some() && self.types.first_of(con) == self.types.first_of(leader) {
                 siblings += 1;
-            } else if let Some(problem) = declared.and_then(|_| self.stranger(leader, con, span)) {
+            } else if let Some(problem) = declared.and_then(|_| self.mismatch(leader, con, span)) {
                 self.problems.push(problem);
             } else {
-                self.types.rivals.push((leader, con));
+                self.types.matched_together.push((leader, con));
             }
         }
         siblings == seen.len() && siblings == self.types.siblings(leader).len()
     }
 
     /// Why `con` cannot be matched beside the constructors of the type of `known`. An undeclared
-    /// one can join the prelude's, since a classic program may use `Nil` for its trees.
-    fn stranger(&self, known: Con, con: Con, span: Span) -> Option<Problem> {
+    /// one can join the prelude's, since a program for York's F-lite may use `Nil` for its trees.
+    fn mismatch(&self, known: Con, con: Con, span: Span) -> Option<Problem> {
         let name = &self.types[con].name;
         let names = || self.types.siblings(known).map(|sibling| &*self.types[sibling].name);
         let of_library = self.types.declaration(known).is_some_and(|it| it.library);
@@ -258,16 +268,13 @@ impl<'a> Lowering<'a> {
         &mut self,
         value: Var,
         others: &mut Vec<Var>,
-        rows: Vec<Row<'a, '_>>,
+        mut groups: Vec<Group<'a, '_, i64>>,
         fallback: &Expr,
+        site: Site,
     ) -> Expr {
-        let site = self.site(rows[0].next().span);
-        let mut groups = group(rows, |row| {
-            let Test::Number(number) = row.take(value) else { unreachable!("a block is uniform") };
-            number
-        });
-        let size = if groups.len() > MAX_CHAIN { MAX_CHAIN / 2 } else { MAX_CHAIN };
+        let mut size = MAX_CHAIN;
         if groups.len() > MAX_CHAIN {
+            size /= 2;
             groups.sort_by_key(|group| group.key);
         }
         let (mut groups, mut chains) = (groups.into_iter(), Vec::new());
@@ -305,27 +312,29 @@ fn blocks<'a, 'r>(rows: Vec<Row<'a, 'r>>) -> Vec<Vec<Row<'a, 'r>>> {
     blocks
 }
 
+/// The rows that test for the same constructor or number, and where the first of them does.
 struct Group<'a, 'r, K> {
     key: K,
     span: Span,
     rows: Vec<Row<'a, 'r>>,
 }
 
-/// Gathers the rows for which `take` gives the same key, in order of first appearance.
-fn group<'a, 'r, K: Copy + Eq + std::hash::Hash>(
-    rows: Vec<Row<'a, 'r>>,
-    mut take: impl FnMut(&mut Row<'a, 'r>) -> K,
-) -> Vec<Group<'a, 'r, K>> {
-    let mut groups: Vec<Group<K>> = Vec::new();
-    let mut places = FxHashMap::default();
-    for mut row in rows {
-        let span = row.next().span;
-        let key = take(&mut row);
-        let place = *places.entry(key).or_insert_with(|| {
-            groups.push(Group { key, span, rows: Vec::new() });
-            groups.len() - 1
-        });
-        groups[place].rows.push(row);
+/// Groups in order of first appearance.
+struct Groups<'a, 'r, K> {
+    list: Vec<Group<'a, 'r, K>>,
+    places: FxHashMap<K, usize>,
+}
+
+impl<'a, 'r, K: Copy + Eq + Hash> Groups<'a, 'r, K> {
+    fn new() -> Self {
+        Groups { list: Vec::new(), places: FxHashMap::default() }
     }
-    groups
+
+    fn add(&mut self, key: K, span: Span, row: Row<'a, 'r>) {
+        let place = *self.places.entry(key).or_insert_with(|| {
+            self.list.push(Group { key, span, rows: Vec::new() });
+            self.list.len() - 1
+        });
+        self.list[place].rows.push(row);
+    }
 }

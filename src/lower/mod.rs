@@ -14,6 +14,7 @@ mod expressions;
 mod intrinsics;
 mod link;
 mod lists;
+mod literals;
 mod locals;
 mod matching;
 mod modules;
@@ -52,9 +53,11 @@ pub fn sources(source: &Source) -> Vec<Source> {
     stacker::grow(STACK_BYTES, || modules::load(source).sources)
 }
 
-/// A classic program may use `Left` and `Right`, undeclared, as directions. One that is wrong
-/// with the prelude's `Either`, and right without it, is taken to mean that.
+/// York's F-lite has no `Either`, so a program may use `Left` and `Right`, undeclared, as
+/// directions. One that compiles only without the prelude's `Either` is taken to mean that.
 fn lower(sources: &[Source], modules: &[Module], config: &Config) -> Result<Program, Vec<Problem>> {
     let lowering = || Lowering::new(sources, modules, config);
-    lowering().link().or_else(|problems| lowering().without("Left").link().map_err(|_| problems))
+    lowering()
+        .link()
+        .or_else(|problems| lowering().hiding_type_of("Left").link().map_err(|_| problems))
 }

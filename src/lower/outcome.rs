@@ -14,6 +14,7 @@ const MAX_STEPS: usize = 50_000;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Outcome {
+    /// It faults or loops.
     #[default]
     Never,
     Number,
@@ -44,6 +45,7 @@ impl Summary {
     }
 }
 
+/// Something that has a summary.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 enum Named {
     Global(Global),
@@ -51,6 +53,7 @@ enum Named {
     Lambda(Var),
 }
 
+/// Repeated from `main` until no summary changes.
 struct Analysis<'a> {
     definitions: &'a [Option<Definition>],
     action: Con,
@@ -115,7 +118,7 @@ impl<'a> Analysis<'a> {
             }
             Kind::Case(case) => {
                 self.bound.insert(case.binder, &case.scrutinee);
-                self.any_of(case.alts.iter().map(|alt| &alt.body).chain(&case.default))
+                self.any_of(case.branches())
             }
             Kind::Join(join) => self.any_of([&join.body, &join.scope].into_iter()),
         }

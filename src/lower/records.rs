@@ -4,7 +4,7 @@ use super::context::Lowering;
 use super::definitions::Form;
 use super::names::Meaning;
 use crate::diagnostic::Problem;
-use crate::ir::build::{case, fail, lambda, lets, var};
+use crate::ir::build::{case, fail, lambda, lets, var, vars};
 use crate::ir::{Alt, Con, Expr, Failure, Site};
 use crate::syntax::ast::{self, Name};
 
@@ -144,8 +144,7 @@ impl<'a> Lowering<'a> {
         for con in self.types.siblings(member) {
             if self.has_all(con, labels) {
                 let fields: Vec<_> = self.labels(con).map(|label| self.fresh(label)).collect();
-                let values = fields.iter().map(|&field| var(field, site)).collect();
-                alts.push(Alt { con, fields, body: body(self, con, values) });
+                alts.push(Alt { con, body: body(self, con, vars(&fields, site)), fields });
             }
         }
         case(record, self.fresh("_"), alts, Some(fail(Failure::Match, site)), site)

@@ -3,8 +3,8 @@
 
 use super::context::Lowering;
 use super::datatypes::Origin;
-use super::tags::{Tags, Usage, first_seen};
-use crate::ir::build::{binary, case, constant, fail, force, int, lambda, var};
+use super::tags::{Tags, Usage};
+use crate::ir::build::{binary, case, constant, fail, force, int, lambda, var, vars};
 use crate::ir::{Alt, Con, Expr, Failure, Kind, Prim, Site, Var};
 use crate::machine::FIELDS;
 use crate::syntax::ast::{Type, is_operator};
@@ -70,10 +70,10 @@ impl Lowering<'_> {
                 self.by_tag(param, slots.collect(), site)
             }
             Table::Type => {
-                let kin = |con| {
+                let type_number = |con| {
                     if self.types.is_undeclared(con) { -1 } else { tags.of(con).family.0.into() }
                 };
-                let types = built.iter().map(|&con| (tag(con), kin(con))).collect();
+                let types = built.iter().map(|&con| (tag(con), type_number(con))).collect();
                 self.by_tag(param, types, site)
             }
             Table::Rank => {
@@ -89,7 +89,7 @@ impl Lowering<'_> {
     /// What to add to the tags of `undeclared` to put them in order of first appearance.
     fn rank_offsets(&self, undeclared: &[Con], tag: impl Fn(Con) -> i64) -> Vec<(i64, i64)> {
         let mut ordered = undeclared.to_vec();
-        ordered.sort_by_key(|&con| first_seen(&self.types, con));
+        ordered.sort_by_key(|&con| self.types.first_seen(con));
         let ranks = ordered.into_iter().zip(undeclared.iter().map(|&con| tag(con)));
         let mut offsets: Vec<_> = ranks.map(|(con, rank)| (tag(con), rank - tag(con))).collect();
         offsets.push((0, 0));
@@ -97,6 +97,7 @@ impl Lowering<'_> {
         offsets
     }
 
+    /// Looks `tag` up in entries that are sorted by tag.
     fn by_tag(&mut self, tag: Var, mut entries: Vec<(i64, i64)>, site: Site) -> Expr {
         entries.dedup_by_key(|entry| entry.1);
         self.search(
@@ -143,11 +144,11 @@ impl Lowering<'_> {
         !private && self.types.first_of(con) != Con::NIL
     }
 
-    /// A family that has no shapes falls to a neighbour, whose `case` finds the type error.
+    /// A value that cannot be shown is searched into another family's `case`, and fails there.
     fn shapes(&mut self, value: Var, members: &[Con], site: Site) -> Option<Expr> {
         let mut alts = Vec::new();
         for &con in members {
-            let fields = self.fresh_many(self.types[con].arity.unwrap_or_default(), "field");
+            let fields = self.fresh_fields(con);
             alts.push(Alt { con, body: self.shape(con, &fields, site), fields });
         }
         Some(case(var(value, site), self.fresh("_"), alts, Some(fail(Failure::Type, site)), site))
@@ -155,7 +156,7 @@ impl Lowering<'_> {
 
     fn shape(&mut self, con: Con, fields: &[Var], site: Site) -> Expr {
         let text = self.library_constructor("Text");
-        let mut values: Vec<_> = fields.iter().map(|&field| var(field, site)).collect();
+        let mut values = vars(fields, site);
         if con == text {
             return Kind::Con(text, values).at(site);
         }

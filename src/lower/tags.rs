@@ -5,15 +5,14 @@ use std::collections::{BTreeMap, BTreeSet};
 use petgraph::unionfind::UnionFind;
 
 use super::context::Lowering;
-use super::datatypes::{Datatypes, Origin};
+use super::datatypes::Datatypes;
 use crate::ir::build::{binary, case, fail, force, int, var};
 use crate::ir::{Alt, Case, Con, Constructor, Constructors, Expr, Failure, Kind, Prim, Site};
-use crate::source::Span;
 
 /// The constructors that some code names, and those of them that it builds.
 #[derive(Default)]
 pub struct Usage {
-    pub named: BTreeSet<Con>,
+    named: BTreeSet<Con>,
     pub built: BTreeSet<Con>,
 }
 
@@ -43,8 +42,11 @@ impl Tags {
         let constructors = Constructors::default();
         let mut settled: Vec<_> = constructors.iter().map(|(con, _)| Some(con)).collect();
         settled.resize(types.len(), None);
-        let declared =
-            types.rivals.iter().map(|pair| pair.0).filter(|&con| !types.is_undeclared(con));
+        let declared = types
+            .matched_together
+            .iter()
+            .map(|pair| pair.0)
+            .filter(|&con| !types.is_undeclared(con));
         let extended = declared.map(|con| types.first_of(con)).collect();
         let mut tags = Tags { constructors, settled, extended };
         for &con in &usage.named {
@@ -59,8 +61,7 @@ impl Tags {
     }
 
     fn add_family(&mut self, types: &Datatypes, members: Vec<Con>, open: bool) {
-        let described =
-            members.iter().map(|&it| (&types[it].name, types[it].arity.unwrap_or_default()));
+        let described = members.iter().map(|&it| (&types[it].name, types.arity(it)));
         let family = self.constructors.add_family(described, open);
         for (old, &new) in members.iter().zip(&self.constructors[family].members) {
             self.settled[old.0 as usize] = Some(new);
@@ -76,25 +77,18 @@ impl Tags {
     }
 }
 
-pub fn first_seen(types: &Datatypes, con: Con) -> Option<Span> {
-    match types[con].origin {
-        Origin::Undeclared { first_seen } => Some(first_seen),
-        _ => None,
-    }
-}
-
 /// The undeclared constructors, grouped as they are matched together, all by first appearance.
 fn open_families(types: &Datatypes, usage: &Usage) -> Vec<Vec<Con>> {
     let mut sets = UnionFind::new(types.len());
-    types.rivals.iter().for_each(|(one, other)| _ = sets.union(one.0, other.0));
+    types.matched_together.iter().for_each(|(one, other)| _ = sets.union(one.0, other.0));
     let ordered: BTreeSet<_> =
-        usage.named.iter().filter_map(|&con| Some((first_seen(types, con)?, con))).collect();
+        usage.named.iter().filter_map(|&con| Some((types.first_seen(con)?, con))).collect();
     let mut families = BTreeMap::<u32, Vec<Con>>::new();
     for (_, con) in ordered {
         families.entry(sets.find_mut(con.0)).or_default().push(con);
     }
     let mut families: Vec<_> = families.into_values().collect();
-    families.sort_by_key(|members| first_seen(types, members[0]));
+    families.sort_by_key(|members| types.first_seen(members[0]));
     families
 }
 

@@ -1,6 +1,10 @@
 //! The library, written in F-lite. The modules under `Redgen` hold the code; the others give it
 //! Haskell's names.
 
+use std::sync::LazyLock;
+
+use include_dir::{Dir, include_dir};
+
 use crate::source::Source;
 use crate::syntax::{self, ast::Item};
 
@@ -13,69 +17,49 @@ pub(crate) const RUNTIME: &str = "Redgen.Runtime";
 /// How the name of each of the library's files starts.
 pub(crate) const FOLDER: &str = "<library>/";
 
-macro_rules! library {
-    ($($first:ident $(. $rest:ident)*),* $(,)?) => {
-        &[$((
-            concat!(stringify!($first) $(, ".", stringify!($rest))*),
-            include_str!(concat!(stringify!($first) $(, "/", stringify!($rest))*, ".fl")),
-        )),*]
-    };
-}
+static FILES: Dir = include_dir!("$CARGO_MANIFEST_DIR/src/prelude");
 
-const LIBRARY: &[(&str, &str)] = library![
-    Prelude,
-    Data.List,
-    Data.Char,
-    Data.Maybe,
-    Data.Either,
-    Data.Bits,
-    Data.Function,
-    Data.Ord,
-    Data.Tuple,
-    Data.IORef,
-    Data.STRef,
-    Data.STRef.Lazy,
-    Control.Monad,
-    Control.Monad.ST,
-    Control.Monad.ST.Unsafe,
-    Control.Monad.ST.Lazy,
-    Control.Monad.ST.Lazy.Unsafe,
-    Debug.Trace,
-    System.Board,
-    System.IO,
-    System.IO.Unsafe,
-    Redgen.Primitive,
-    Redgen.Base,
-    Redgen.List,
-    Redgen.Enum,
-    Redgen.Text,
-    Redgen.IO,
-    Redgen.ST,
-    Redgen.LazyST,
-    Redgen.Runtime,
-];
+/// The name and text of each module. The shortest names come first, as they are the best advice.
+static LIBRARY: LazyLock<Vec<(String, &str)>> = LazyLock::new(|| {
+    let (mut folders, mut library) = (vec![&FILES], Vec::new());
+    while let Some(folder) = folders.pop() {
+        folders.extend(folder.dirs());
+        library.extend(folder.files().filter_map(|file| {
+            let name = file.path().to_str()?.strip_suffix(".fl")?.replace('/', ".");
+            Some((name, file.contents_utf8()?))
+        }));
+    }
+    library.sort_by_key(|(name, _)| (name.len(), name.clone()));
+    library
+});
 
-/// Names from Haskell's Prelude that cannot be had, and why.
-const ABSENT: [(&str, &str); 3] = [
+/// Names that people expect but the library cannot have, and what to tell them.
+const ABSENT: &[(&str, &str)] = &[
     (
-        "/ ** sqrt pi exp log sin cos floor ceiling round truncate realToFrac",
+        "/ ** sqrt pi exp log logBase sin cos floor ceiling round truncate realToFrac toRational",
         "there are no floating-point numbers; `div` divides integers",
     ),
     (
-        "toEnum mempty mappend mconcat <> traverse foldMap",
+        "toEnum mempty mappend mconcat <> traverse foldMap guard mzero mplus msum <|> fail reads",
         "it needs type classes, which are not supported",
     ),
-    ("readFile writeFile appendFile", "the core has no files, only a console"),
+    (
+        "readFile writeFile appendFile hPutStr hPutStrLn hPrint stderr getArgs",
+        "the core has no files, only a console",
+    ),
+    ("isEOF", "`getContents` and `interact` read to the end of input"),
+    ("!=", "\"not equal\" is written `/=`"),
+    ("%", "`mod` and `rem` give remainders"),
 ];
 
 /// The names of the library's modules.
 pub fn modules() -> impl Iterator<Item = &'static str> {
-    LIBRARY.iter().map(|&(name, _)| name)
+    LIBRARY.iter().map(|(name, _)| name.as_str())
 }
 
 /// The text of a module of the library.
 pub fn source(module: &str) -> Option<Source> {
-    let &(_, text) = LIBRARY.iter().find(|&&(name, _)| name == module)?;
+    let (_, text) = LIBRARY.iter().find(|(name, _)| name == module)?;
     Some(Source::from_text(format!("{FOLDER}{}.fl", module.replace('.', "/")), text))
 }
 

@@ -150,7 +150,7 @@ pub enum ExprKind {
     Case(Box<Expr>, Vec<Clause>),
     /// The `>>=` to use, the statements, and the last action.
     Do(Name, Vec<Statement>, Box<Expr>),
-    /// Never of one.
+    /// Of no parts, or of two or more.
     Tuple(Vec<Expr>),
     TupleConstructor(usize),
     List(Vec<Expr>),
@@ -192,6 +192,7 @@ pub enum PatternKind {
 pub struct Chain<T> {
     pub first: Operand<T>,
     pub rest: Vec<(Name, Operand<T>)>,
+    pub parenthesised: bool,
 }
 
 #[derive(Debug)]

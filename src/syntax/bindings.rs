@@ -3,7 +3,7 @@
 use super::ast::{Binding, Bindings, Body, Clause, Name, Pattern, Statement};
 use super::fixity::{Associativity, Fixity};
 use super::parser::{Parsed, Parser};
-use super::token::Kind;
+use super::token::{Kind, Word};
 use crate::diagnostic::count;
 
 impl Parser<'_> {
@@ -12,10 +12,7 @@ impl Parser<'_> {
         match (self.peek(), self.peek_past(1), self.peek_past(2)) {
             (&Kind::Variable(word) | &Kind::Constructor(word), ..) => Some(self.name(word)),
             (Kind::Reserved("("), &Kind::Operator(word), Kind::Reserved(")")) => {
-                self.advance();
-                let name = self.name(word);
-                self.advance();
-                Some(name)
+                Some(self.enclosed_name(word))
             }
             _ => None,
         }
@@ -29,14 +26,17 @@ impl Parser<'_> {
                 Kind::Reserved("`"),
                 &Kind::Variable(word) | &Kind::Constructor(word),
                 Kind::Reserved("`"),
-            ) => {
-                self.advance();
-                let name = self.name(word);
-                self.advance();
-                Some(name)
-            }
+            ) => Some(self.enclosed_name(word)),
             _ => None,
         }
+    }
+
+    /// Takes three tokens, of which the second holds `word`.
+    fn enclosed_name(&mut self, word: Word) -> Name {
+        self.advance();
+        let name = self.name(word);
+        self.advance();
+        name
     }
 
     pub fn any_name(&mut self) -> Parsed<Name> {
@@ -122,32 +122,32 @@ impl Parser<'_> {
     }
 
     fn left_side(&mut self) -> Parsed<LeftSide> {
-        let prefix = |parser: &mut Self| {
-            let name = parser.binder().ok()?;
-            let infix = matches!(parser.peek(), Kind::Operator(_) | Kind::Reserved("`" | "@"));
-            (!infix).then_some((name, Vec::new()))
-        };
         // As in `(f . g) x`.
         let parenthesised = |parser: &mut Self| {
             parser.eat("(").then_some(())?;
-            let left = parser.pattern().ok()?;
-            let infix = parser.infix_left_side(left).ok()?;
-            let LeftSide::Function(name, patterns) = infix else { return None };
-            parser.eat(")").then_some((name, patterns))
+            let LeftSide::Function(name, patterns) = parser.bare_left_side().ok()? else {
+                return None;
+            };
+            (!patterns.is_empty() && parser.eat(")")).then_some((name, patterns))
         };
-        match self.attempt(prefix).or_else(|| self.attempt(parenthesised)) {
-            Some((name, mut patterns)) => {
-                patterns.extend(self.simple_patterns()?);
-                Ok(LeftSide::Function(name, patterns))
-            }
-            None => {
-                let left = self.pattern()?;
-                self.infix_left_side(left)
-            }
-        }
+        let Some((name, mut patterns)) = self.attempt(parenthesised) else {
+            return self.bare_left_side();
+        };
+        patterns.extend(self.simple_patterns()?);
+        Ok(LeftSide::Function(name, patterns))
     }
 
-    fn infix_left_side(&mut self, left: Pattern) -> Parsed<LeftSide> {
+    /// `f x y`, `x + y` or a pattern.
+    fn bare_left_side(&mut self) -> Parsed<LeftSide> {
+        let prefix = |parser: &mut Self| {
+            let name = parser.binder().ok()?;
+            let infix = matches!(parser.peek(), Kind::Operator(_) | Kind::Reserved("`" | "@"));
+            (!infix).then_some(name)
+        };
+        if let Some(name) = self.attempt(prefix) {
+            return Ok(LeftSide::Function(name, self.simple_patterns()?));
+        }
+        let left = self.pattern()?;
         Ok(match self.attempt(|parser| parser.operator().filter(can_bind)) {
             Some(name) => LeftSide::Function(name, vec![left, self.pattern()?]),
             None => LeftSide::Pattern(left),

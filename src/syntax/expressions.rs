@@ -33,7 +33,8 @@ impl Parser<'_> {
         if rest.is_empty() && first.minus.is_none() {
             return Ok(first.value);
         }
-        Ok(self.finish(start, ExprKind::Infix(Box::new(Chain { first, rest }))))
+        let chain = Chain { first, rest, parenthesised: false };
+        Ok(self.finish(start, ExprKind::Infix(Box::new(chain))))
     }
 
     fn operand(&mut self) -> Parsed<Operand<Expr>> {
@@ -198,11 +199,11 @@ impl Parser<'_> {
         let kind = if self.at(")") {
             ExprKind::Tuple(Vec::new())
         } else if self.at(",") {
-            let commas = std::iter::from_fn(|| self.eat(",").then_some(())).count();
+            let size = self.tuple_size();
             if self.at_atom() {
                 return self.refuse(self.span(), TUPLE_SECTIONS);
             }
-            ExprKind::TupleConstructor(commas + 1)
+            ExprKind::TupleConstructor(size)
         } else if let Some(name) = (!self.at_word("-")).then(|| self.operator()).flatten() {
             ExprKind::RightSection(name, Box::new(self.expression()?))
         } else {
@@ -212,11 +213,20 @@ impl Parser<'_> {
             } else if let Some(name) = self.operator() {
                 ExprKind::LeftSection(Box::new(parts.remove(0)), name)
             } else {
-                parts.remove(0).kind
+                let mut inner = parts.remove(0).kind;
+                if let ExprKind::Infix(chain) = &mut inner {
+                    chain.parenthesised = true;
+                }
+                inner
             }
         };
         self.expect(")")?;
         Ok(kind)
+    }
+
+    /// Takes the commas of a constructor such as `(,,)`, and gives its number of fields.
+    pub fn tuple_size(&mut self) -> usize {
+        1 + std::iter::from_fn(|| self.eat(",").then_some(())).count()
     }
 
     fn component(&mut self) -> Parsed<Expr> {

@@ -1,5 +1,6 @@
 //! Groups a chain of operators by their fixities, as section 10.6 of the Haskell report does.
 
+use std::cmp::Ordering::{Equal, Greater, Less};
 use std::iter::Peekable;
 
 use super::ast::{Chain, Name, Operand};
@@ -45,6 +46,29 @@ impl<T> Chain<T> {
         let links = self.rest.iter().map(|(name, operand)| (name, fixity(name), operand));
         operand(("", Fixity::LOOSEST), &self.first, &mut links.peekable())
     }
+
+    /// Checks that all of this chain is one operand of a section's `operator`, on this `side` of
+    /// it. Section 3.5 of the report allows `(+ a * b)`, but not `(* a + b)`.
+    pub fn check_section<'a>(
+        &'a self,
+        operator: &'a Name,
+        side: Associativity,
+        fixity: impl Fn(&'a Name) -> Fixity,
+    ) -> Result<(), Problem> {
+        let outer = fixity(operator);
+        let binds_first = |inner: Fixity| {
+            inner.precedence > outer.precedence || inner == outer && inner.associativity == side
+        };
+        let negation = self.first.minus.map(|_| ("-", Fixity::NEGATION));
+        let operators = self.rest.iter().map(|(name, _)| (&*name.text, fixity(name)));
+        match negation.into_iter().chain(operators).find(|&(_, inner)| !binds_first(inner)) {
+            Some((inner, _)) if !self.parenthesised => {
+                let message = format!("this section of `{operator}` cannot take in the `{inner}`");
+                Err(Problem::new(operator.span, message).help("put its operand in parentheses"))
+            }
+            _ => Ok(()),
+        }
+    }
 }
 
 /// The right operand of the operator `before`: `first`, and the links that bind more tightly.
@@ -66,12 +90,12 @@ fn operand<'a, T>(
     extend(before, left, links)
 }
 
+/// `left`, joined to the links that bind more tightly than the operator `before`.
 fn extend<'a, T>(
     before: (&str, Fixity),
     mut left: Tree<'a, T>,
     links: &mut Peekable<impl Iterator<Item = (&'a Name, Fixity, &'a Operand<T>)>>,
 ) -> Result<Tree<'a, T>, Problem> {
-    use std::cmp::Ordering::{Equal, Greater, Less};
     while let Some(&(name, fixity, next)) = links.peek() {
         let order = before.1.precedence.cmp(&fixity.precedence);
         match (order, before.1.associativity, fixity.associativity) {

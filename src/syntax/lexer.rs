@@ -131,7 +131,8 @@ fn token<'a>(input: &'a str, before: &str) -> Lexed<'a, Kind<'a>> {
 
 /// A `!` or `~` that stands apart from what is before it and touches what follows, as in GHC.
 fn prefix<'a>(before: &str) -> impl Parser<&'a str, Output = &'a str, Error = ()> {
-    let apart = !before.ends_with(|c| is_name_part(c) || ")]}\"".contains(c));
+    let closing = |c| is_name_part(c) || ")]}\"".contains(c);
+    let apart = !before.ends_with(closing) || before.ends_with("-}");
     let opening = peek(satisfy(|c| is_name_part(c) || "([\"".contains(c)));
     verify(terminated(recognize(one_of("!~")), opening), move |_: &str| apart)
 }
@@ -141,8 +142,9 @@ fn is_name_part(c: char) -> bool {
 }
 
 pub(super) fn is_symbol(c: char) -> bool {
-    // Beyond ASCII: the arrows and mathematical operators.
-    "!#$%&*+./<=>?@\\^|-~:¬±·×÷".contains(c) || ('\u{2190}'..='\u{22ff}').contains(&c)
+    // Beyond Latin-1: the blocks of arrows, mathematical operators, shapes and dingbats.
+    "!#$%&*+./<=>?@\\^|-~:¬±·×÷".contains(c)
+        || ('\u{2190}'..='\u{2bff}').contains(&c) && !c.is_alphanumeric()
 }
 
 fn symbols(input: &str) -> Lexed<'_, &str> {
@@ -213,6 +215,7 @@ fn escape(input: &str) -> Lexed<'_, u32> {
     preceded(char('\\'), alt((letter, control, numeric, control_name))).parse(input)
 }
 
+/// `SOH` is tried before `SO`, so the longer name wins.
 fn control_name(input: &str) -> Lexed<'_, u32> {
     let mut names = CONTROL_NAMES.into_iter().zip(0..).chain([("DEL", 127)]);
     names

@@ -19,12 +19,13 @@ pub(super) struct Parser<'a> {
 }
 
 #[derive(Clone, Copy, Default)]
-pub(super) struct State {
+struct State {
     next: usize,
     /// The column of the innermost block, or 0 between braces.
     indent: u32,
-    /// The first token of the latest item, which belongs to it although it is in the column.
+    /// The first token of the latest item. It stands in the block's column, yet does not end it.
     item: usize,
+    /// How many levels of nesting are open.
     depth: usize,
 }
 
@@ -122,6 +123,10 @@ impl<'a> Parser<'a> {
                         "line {} continues the one before; check its indentation",
                         span.line
                     )),
+                    ":" if wanted == "`=`" => problem.help("put the pattern in parentheses"),
+                    _ if matches!(kind, Kind::Operator(Word { qualifier: Some(_), text: "." })) => {
+                        problem.help("in a range, put a space before `..`")
+                    }
                     _ => problem,
                 }
             }
@@ -278,6 +283,7 @@ impl<'a> Parser<'a> {
     }
 }
 
+/// A token that can start no item closes the block.
 fn starts_item(kind: &Kind) -> bool {
     match kind {
         Kind::End => false,

@@ -16,7 +16,8 @@ impl Parser<'_> {
         if rest.is_empty() {
             return Ok(first);
         }
-        let chain = Chain { first: Operand { minus: None, value: first }, rest };
+        let chain =
+            Chain { first: Operand { minus: None, value: first }, rest, parenthesised: false };
         Ok(Pattern { kind: PatternKind::Infix(Box::new(chain)), span: self.since(start) })
     }
 
@@ -30,10 +31,24 @@ impl Parser<'_> {
             parser.identifier().filter(|name| name.is_constructor() && !parser.at("{"))
         }) {
             PatternKind::Constructor(name, self.simple_patterns()?)
+        } else if self.at("(") && *self.peek_past(1) == Kind::Reserved(",") {
+            self.prefix_tuple()?
         } else {
             return self.simple_pattern();
         };
         Ok(Pattern { kind, span: self.since(start) })
+    }
+
+    /// `(,) a b`.
+    fn prefix_tuple(&mut self) -> Parsed<PatternKind> {
+        let (start, size) = (self.advance(), self.tuple_size());
+        self.expect(")")?;
+        let parts = self.simple_patterns()?;
+        if parts.len() != size {
+            let message = format!("this tuple has {size} fields, but is given {}", parts.len());
+            return self.refuse(self.since(start), message);
+        }
+        Ok(PatternKind::Tuple(parts))
     }
 
     /// As many patterns as follow that need no parentheses as arguments.

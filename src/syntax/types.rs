@@ -1,4 +1,4 @@
-//! Types, which are parsed and all but forgotten, and declarations of data.
+//! Declarations of data, and types, of which the parser keeps only what [`Type`] can say.
 
 use super::ast::{Constructor, Data, Field, Name, Type};
 use super::parser::{Parsed, Parser};
@@ -79,6 +79,7 @@ impl Parser<'_> {
         if self.at_word("family") || self.at("instance") {
             return self.refuse(self.span(), "data families are not supported");
         }
+        self.skip_context();
         let Kind::Constructor(word) = *self.peek() else { return self.expected("a type's name") };
         let name = self.name(word);
         self.type_arguments()?;
@@ -106,6 +107,11 @@ impl Parser<'_> {
         Ok(Data { name, newtype, constructors, deriving })
     }
 
+    /// `Eq a =>`, if that follows.
+    fn skip_context(&mut self) {
+        self.attempt(|parser| parser.applied_type().ok().filter(|_| parser.eat("=>")));
+    }
+
     fn class_name(&mut self) -> Parsed<Name> {
         match *self.peek() {
             Kind::Constructor(word) => Ok(self.name(word)),
@@ -117,6 +123,7 @@ impl Parser<'_> {
         if self.eat_word("forall") {
             self.type_arguments()?;
             self.eat_word(".");
+            self.skip_context();
         }
         let left = self.attempt(|parser| Some((parser.field().ok()?, parser.operator()?)));
         let constructor = match left {

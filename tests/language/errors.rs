@@ -17,6 +17,8 @@ fn syntax() {
         "main = do\n\tx <- getLine",
         "f 1 = 1\nf 1 2 = 2\nmain = 1",
         "a = 1 == 2 == 3\nmain = 2 * -1",
+        "a = (* 1 + 2)\nb = (1 + 2 *)\nc = (+ 1 + 2)\nd = (1 : [] ++)\nmain = (`div` -1)",
+        "a = [False..True]\nf x:xs = x\ng ((,) a) = a\nmain = 1",
     ]));
 }
 
@@ -26,6 +28,7 @@ fn unsupported_haskell() {
         "class C a where\n  f :: a\ninstance C Int where\n  f = 1\ndata T = T deriving Functor\n\
          data G where\n  G :: G\nx = 1.5\ny = (, 1)\nz C {..} = 1\nw (f -> 1) = read @Int",
         "main = (1 / 2, toEnum 1, maxBound :: Char, [minBound ..])",
+        "main = guard (7 % 2 != 0)",
         "data T = A deriving Bounded\nmain = maxBound",
     ]));
 }
@@ -38,7 +41,7 @@ fn names() {
         "unused total = totl + lenght []\nmain = sort (M.map 1)",
         "f 1 = 1\ng x x = let { a = 1; a = 2 } in a\nf 2 = 3\nmain = f 1",
         "import Data.Map\nimport Data.Lsit\nmain = 1",
-        "import Data.List (srot)\nmain = 1",
+        "import Data.List (srot, mergeSort)\nmain = 1",
     ]));
 }
 
@@ -49,6 +52,7 @@ fn constructors_and_literals() {
         "f (Just x) = x\nf [] = 0\ng Just = 1\nh (Pair a b) = Pair a b a\nmain = 1",
         "data P = P { name :: String, age :: !Int }\na = P { nmae = \"\" }\nb = P { name = \"\" }\n\
          main = a { age = 1, age = 2 }",
+        "data Tree = Leaf | Node Tree Tree\nsize Lef = 0\nmain = size (Nod Leaf Leaf)",
         "main = (2147483648, -2147483649, 1 2)",
     ]));
 }

@@ -38,6 +38,11 @@ fn undeclared_constructors_are_ordered_as_they_first_appear() {
 }
 
 #[test]
+fn a_name_like_a_declared_one_is_new_if_it_is_used_twice_or_has_other_fields() {
+    prints("data T = Add\nf And = 1\nmain = (f And, Odd 1, Add)", "(1,Odd 1,Add)");
+}
+
+#[test]
 fn a_form_feed_starts_a_line() {
     prints("x = 1\n\x0cmain = x + 1__0", "11");
 }
