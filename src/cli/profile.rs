@@ -44,7 +44,7 @@ fn percent(part: u64, whole: u64) -> String {
 }
 
 fn functions(profile: &Profile) -> String {
-    let row = |(name, cost): (&str, Cost)| {
+    let row = |name: &str, file: &str, cost: Cost| {
         let tried = cost.speculated + cost.deferred;
         [
             name.to_string(),
@@ -53,11 +53,14 @@ fn functions(profile: &Profile) -> String {
             cost.allocated.to_string(),
             tried.to_string(),
             percent(cost.speculated, tried),
+            file.to_string(),
         ]
     };
-    let heading = ["function", "cycles", "share", "nodes allocated", "speculations", "succeeded"];
+    let heading =
+        ["function", "cycles", "share", "nodes allocated", "speculations", "succeeded", "file"];
     let mut rows = vec![heading.map(String::from)];
-    rows.extend(profile.by_function().into_iter().chain([("total", profile.total)]).map(row));
+    rows.extend(profile.by_function().into_iter().map(|(it, cost)| row(&it.name, &it.file, cost)));
+    rows.push(row("total", "", profile.total));
     console::table(&rows)
 }
 

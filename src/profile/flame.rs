@@ -4,7 +4,7 @@ use std::io;
 
 use inferno::flamegraph::{Options, from_lines};
 
-use super::Profile;
+use super::{Function, Profile};
 
 impl Profile {
     /// An SVG image whose levels are function, line and kind of cycle.
@@ -13,7 +13,11 @@ impl Profile {
             .cycles
             .iter()
             .map(|((line, activity), cycles)| match line {
-                Some((function, line)) => format!("{function};line {line};{activity} {cycles}"),
+                Some((Function { name, file }, line)) => {
+                    // A semicolon would begin another level.
+                    let file = file.replace(|it: char| it == ';' || it.is_control(), " ");
+                    format!("{name};{file}:{line};{activity} {cycles}")
+                }
                 None => format!("{activity} {cycles}"),
             })
             .collect();

@@ -6,7 +6,7 @@ use std::cmp::Reverse;
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use crate::machine::{Image, Template, Transfer};
+use crate::machine::{Image, Place, Template, Transfer};
 use crate::sim::{Counts, Simulator};
 
 /// What the core did in a cycle.
@@ -56,15 +56,21 @@ impl Cost {
     }
 }
 
-/// A function as it was written, and a line of it.
-type Line = (Arc<str>, u32);
+/// A top-level function, as it was written. Two files may each have one of the same name.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Function {
+    pub name: Arc<str>,
+    pub file: Arc<str>,
+}
+
+type Line = (Function, u32);
 
 /// One template may hold parts of several functions. It is charged to the one that it ends in.
 #[derive(Clone, Debug, Default)]
 pub struct Profile {
     /// Of the whole run, with the cycles that belong to no function.
     pub total: Cost,
-    functions: BTreeMap<Arc<str>, Cost>,
+    functions: BTreeMap<Function, Cost>,
     cycles: BTreeMap<(Option<Line>, Activity), u64>,
 }
 
@@ -74,11 +80,12 @@ impl Profile {
         let mut profile = Profile::default();
         let templates = image.templates().into_iter().zip(image.notes());
         for ((template, note), counts) in templates.zip(simulator.counts()) {
-            let (function, line) = (&note.place.function, note.place.line);
+            let Place { function, file, line, .. } = &note.place;
+            let function = Function { name: function.clone(), file: file.clone() };
             for (activity, cycles) in activities(&template, counts) {
-                profile.charge(Some((function.clone(), line)), activity, cycles);
+                profile.charge(Some((function.clone(), *line)), activity, cycles);
             }
-            profile.functions.entry(function.clone()).or_default().add(counts);
+            profile.functions.entry(function).or_default().add(counts);
             profile.total.add(counts);
         }
         let stats = simulator.stats();
@@ -98,8 +105,8 @@ impl Profile {
     }
 
     /// The functions that ran, wherever they were inlined, most cycles first.
-    pub fn by_function(&self) -> Vec<(&str, Cost)> {
-        let all = self.functions.iter().map(|(name, cost)| (&**name, *cost));
+    pub fn by_function(&self) -> Vec<(&Function, Cost)> {
+        let all = self.functions.iter().map(|(function, cost)| (function, *cost));
         let mut ran: Vec<_> = all.filter(|(_, cost)| cost.cycles > 0).collect();
         ran.sort_by_key(|(_, cost)| Reverse(cost.cycles));
         ran

@@ -15,11 +15,22 @@ fn every_cycle_has_a_kind_and_the_hot_function_comes_first() {
     let kinds: u64 = profile.by_activity().iter().map(|(_, cycles)| cycles).sum();
     assert_eq!(kinds, profile.total.cycles);
     let functions = profile.by_function();
-    let (name, hottest) = functions[0];
-    assert_eq!((name, hottest.allocated), ("fib", 0));
+    let (function, hottest) = functions[0];
+    assert_eq!((&*function.name, hottest.allocated), ("fib", 0));
     assert!(hottest.cycles > profile.total.cycles * 3 / 4);
-    let (_, list) = functions.iter().find(|(name, _)| name.contains("<&")).unwrap();
+    let (_, list) = functions.iter().find(|(it, _)| it.name.contains("<&")).unwrap();
     assert!(list.allocated >= 49);
+}
+
+#[test]
+fn a_function_is_not_charged_for_the_library_s_of_the_same_name() {
+    let text = "digits 0 = 0\ndigits n = 1 + digits (n - 1)\nmain = digits 3";
+    let profile = run(text, Options::at_level(0)).profile;
+    let namesakes = profile.by_function().into_iter().filter(|(it, _)| &*it.name == "digits");
+    let mut is_library: Vec<_> =
+        namesakes.map(|(it, _)| it.file.starts_with("<library>")).collect();
+    is_library.sort();
+    assert_eq!(is_library, [false, true]);
 }
 
 #[test]
