@@ -1,4 +1,4 @@
-//! Gives each stay of a node a cell of a grid, which it keeps to its end.
+//! Gives each [`Stay`] of a node in the picture a cell of a grid, which it keeps to its end.
 //!
 //! Dagre lays out the newcomers a batch at a time, together with the nodes that they are joined to.
 //! Those may have cells already, so each newcomer takes the free cell that best keeps the bearings
@@ -57,7 +57,7 @@ impl Join {
     }
 }
 
-/// By the later of their ends.
+/// For each stay, its arrows to and from earlier ones.
 fn joins(stays: &[Stay]) -> Vec<Vec<Join>> {
     let arrows = || {
         let all = stays.iter().enumerate();

@@ -181,7 +181,11 @@ impl<'a> Page<'a> {
         let nodes = nodes.collect::<Vec<_>>().join(",\n");
         let mut files: Vec<_> = self.files.iter().collect();
         files.sort_by_key(|&(_, number)| number);
-        let file = |(name, _): (&Arc<str>, _)| json!({ "name": name, "library": name.starts_with(prelude::FOLDER), "text": self.words.sources[name].text() });
+        let file = |(name, _): (&Arc<str>, _)| {
+            let (library, text) =
+                (name.starts_with(prelude::FOLDER), self.words.sources[name].text());
+            json!({ "name": name, "library": library, "text": text })
+        };
         let run = json!({
             "level": level,
             "cycles": [cycles.start, cycles.end],
@@ -197,7 +201,8 @@ impl<'a> Page<'a> {
 
         let script = format!("\n'use strict';\n{}", SCRIPTS.join("\n"));
         let hash = BASE64_STANDARD.encode(Sha256::digest(&script));
-        // The data goes in last, so that nothing in it is taken for a gap. No `<` is left in it to end its element.
+        // The data goes in last, so that nothing in it is taken for a placeholder. No `<` is left
+        // in it to end its element.
         HTML.replace("{{hash}}", &hash)
             .replace("/*style*/", STYLE)
             .replace("/*script*/", &script)

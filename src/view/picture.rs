@@ -46,7 +46,7 @@ pub struct Arrow {
     pub is_captured: bool,
 }
 
-/// One stay of a node in the picture.
+/// The time that a node is in view. One that leaves and comes back has two.
 pub struct Stay {
     pub steps: Range<usize>,
     pub versions: Vec<Version>,
@@ -123,7 +123,8 @@ impl Picture {
             }
             let is_captured = matches!(node.header, Header::Thunk(_) | Header::Select(..));
             for arrow in targets.into_iter().map(|to| Arrow { to, is_captured }) {
-                if !stay.arrows.contains(&arrow) {
+                // From the end: a reference's cell gains an arrow with each write.
+                if !stay.arrows.iter().rev().any(|&it| it == arrow) {
                     stay.arrows.push(arrow);
                 }
             }

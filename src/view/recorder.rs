@@ -34,6 +34,7 @@ pub struct Recorder<'a> {
     open: Option<(u64, Code)>,
     /// What the collector has done meanwhile.
     news: Vec<Event>,
+    /// How many templates in a row have had nothing to tell.
     silent: u32,
     /// The count of the collector's cycles at the last template.
     waited: u64,
@@ -134,6 +135,7 @@ impl<'a> Recorder<'a> {
         Some(())
     }
 
+    /// Begins the step for a template that took effect.
     fn instantiate(&mut self, cycle: &Cycle) {
         let code = cycle.template;
         self.open = Some((self.now() - 1, code));
@@ -215,6 +217,7 @@ impl<'a> Recorder<'a> {
         })
     }
 
+    /// Follows a cycle that found a thunk to be evaluated already.
     fn detour(&mut self) {
         if self.simulator.is_stopping() {
             return;

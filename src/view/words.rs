@@ -71,6 +71,7 @@ impl<'a> Words<'a> {
         &self.image.notes()[code as usize].names
     }
 
+    /// The expression that a template is shown as running.
     pub(super) fn place_run(&self, code: Code) -> &'a Place {
         self.names(code).last.as_ref().unwrap_or(&self.image.notes()[code as usize].place)
     }
@@ -100,6 +101,7 @@ impl<'a> Words<'a> {
         self.image.notes().get(code as usize)?.names.begins.as_ref()
     }
 
+    /// The address of a function's entries, if `tag` is a function's.
     fn entries(&self, tag: Tag) -> Option<Code> {
         tag.checked_sub(self.image.config().function_tag())
     }
