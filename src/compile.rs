@@ -4,10 +4,10 @@ use std::iter::successors;
 
 use serde_json::json;
 
-use crate::codegen::{Budget, Generator, Runs, TooLarge};
+use crate::codegen::{Budget, Generator, MOST_LIVE, Runs, TooLarge};
 use crate::diagnostic::Diagnostics;
 use crate::ir::Program;
-use crate::machine::{Config, ConfigError, Image};
+use crate::machine::{Config, ConfigError, Image, Place};
 pub use crate::opt::Options;
 use crate::sim::{Devices, Simulator};
 use crate::source::Source;
@@ -40,6 +40,12 @@ pub enum CompileError {
         advice(*needed)
     )]
     TooManyTags { file: String, needed: u32, limit: u32 },
+    #[error(
+        "{}:{}:{}: error: the variables and top-level constants that are in use at once here are \
+         past the limit of {MOST_LIVE}",
+        .0.file, .0.line, .0.column
+    )]
+    TooManyVariables(Place),
     #[error("there is no stage `{0}`; the stages are {names}", names = stages().join(", "))]
     UnknownStage(String),
     #[error("the stage `{0}` does not run with these options; try -O2")]
@@ -86,8 +92,11 @@ fn build(
         if needed > limit {
             return Err(CompileError::TooManyTags { file: file(), needed, limit });
         }
-        fit(&program, config, options, apart).map_err(|TooLarge { templates }| {
-            CompileError::TooLarge { file: file(), needed: templates, limit: config.templates }
+        fit(&program, config, options, apart).map_err(|error| match error {
+            TooLarge::Templates(needed) => {
+                CompileError::TooLarge { file: file(), needed, limit: config.templates }
+            }
+            TooLarge::Live(place) => CompileError::TooManyVariables(place),
         })
     })
 }
@@ -133,25 +142,18 @@ fn fit(
     loop {
         let mut program = program.clone();
         opt::optimise(&mut program, &options, config, &mut |_, _| {});
-        let mut generator = Generator::new(&program, config, options.prs);
-        generator.apart = apart;
-        let smallest =
-            generator.image(if options.level == 0 { Budget::PLAIN } else { Budget::SMALLEST });
-        match (smallest, options.smaller()) {
-            (Ok(smallest), _) if options.level > 0 && !generator.is_huge() => {
-                if options.level > 1 {
-                    generator.profile(trial_run);
-                }
-                let faster = Budget::LADDER.iter().find_map(|&budget| generator.image(budget).ok());
-                return Ok(faster.unwrap_or(smallest));
+        let image = Generator::new(&program, config, options.prs).and_then(|mut generator| {
+            generator.apart = apart;
+            match options.level {
+                0 => generator.image(Budget::PLAIN),
+                level => generator.fastest((level > 1).then_some(trial_run)),
             }
-            (Err(TooLarge { templates }), Some(smaller)) => {
-                let is_hopeless = templates > HOPELESS * config.templates;
-                let last = successors(Some(smaller), |options| options.smaller()).last();
-                options = last.filter(|_| is_hopeless).unwrap_or(smaller);
-            }
-            (result, _) => return result,
-        }
+        });
+        let (Err(error), Some(smaller)) = (&image, options.smaller()) else { return image };
+        options = match *error {
+            TooLarge::Templates(needed) if needed <= HOPELESS * config.templates => smaller,
+            _ => successors(Some(smaller), |options| options.smaller()).last().unwrap_or(smaller),
+        };
     }
 }
 

@@ -51,7 +51,11 @@ pub fn code(result: Result<()>) -> ExitCode {
         return ExitCode::SUCCESS;
     }
     // These start with their place in a file.
-    let placed = code == FAULT || matches!(error.downcast_ref(), Some(CompileError::Source(_)));
+    let placed = code == FAULT
+        || matches!(
+            error.downcast_ref(),
+            Some(CompileError::Source(_) | CompileError::TooManyVariables(_))
+        );
     let text = format!("{}{error:#}", if placed { "" } else { "error: " });
     console::tell(text.trim_end());
     code.into()

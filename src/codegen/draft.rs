@@ -3,13 +3,14 @@
 //! In place of a code address a draft has a label, and in place of a table's address the point
 //! whose step it serves. A point's number is also the label of the template that starts there.
 
+use std::collections::BTreeMap;
+
 use super::flow::{At, Var};
 use super::odds::Event;
 use super::tables::Start;
 use crate::ir::Site;
 use crate::machine::{
-    ALLOCS, ALUS, Alu, Atom, Code, Config, Continuation, Header, Kind, Mode, Op, Source, Tag,
-    Template, Transfer,
+    ALLOCS, ALUS, Alu, Atom, Code, Config, Header, Kind, Mode, Op, Source, Tag, Template, Transfer,
 };
 
 /// Set in a tag that stands for the table of a function's entries.
@@ -26,15 +27,17 @@ pub fn function_of(atom: Atom) -> Option<At> {
 #[derive(Clone, Debug, Default)]
 pub struct Draft {
     pub template: Template,
-    pub label: String,
+    /// For listings.
+    pub name: String,
     pub site: Site,
     pub alus: [Option<Site>; ALUS],
     pub start: Option<Start>,
+    /// What each run of it shows.
     pub events: Vec<Event>,
     pub scope: Scope,
 }
 
-/// The variables of one draft.
+/// Where a draft finds its variables, and those that it allocates for.
 #[derive(Clone, Debug, Default)]
 pub struct Scope {
     pub live: Vec<(Source, Var)>,
@@ -49,72 +52,82 @@ pub enum Ref {
     Table(u32),
 }
 
+/// The labels of templates that must sit side by side, at an aligned address.
+#[derive(Clone, Debug)]
+pub struct Table {
+    pub entries: Vec<u32>,
+    pub site: Site,
+}
+
+/// A whole program's, by their labels.
+#[derive(Default)]
+pub struct Drafts {
+    pub drafts: BTreeMap<u32, Box<Draft>>,
+    pub tables: BTreeMap<u32, Table>,
+    /// The label of the template that a run starts with.
+    pub boot: u32,
+}
+
 impl Draft {
-    /// The template with each reference replaced, and with `function` set in functions' tags.
-    pub fn resolve(
-        &self,
-        config: &Config,
-        function: Tag,
-        mut find: impl FnMut(Ref) -> Code,
-    ) -> Template {
+    /// The template with the addresses that `find` gives.
+    pub fn resolve(&self, config: &Config, find: impl FnMut(Ref) -> Code) -> Template {
         let mut template = self.template.clone();
-        let mut tags: Vec<&mut Tag> = Vec::new();
-        let mut codes: Vec<&mut Code> = template.unready.iter_mut().collect();
-        let mut tables: Vec<&mut Code> = Vec::new();
-        let mut headers: Vec<_> =
-            template.allocs.iter_mut().flatten().map(|it| &mut it.header).collect();
-        let may_fail = |alu: &Alu| alu.mode == Mode::Test && alu.op != Op::Evaluated;
-        if self.template.unready.is_some() || template.alus.iter().flatten().any(may_fail) {
-            codes.push(&mut template.otherwise);
-        }
-        match &mut template.transfer {
-            Transfer::Jump(to) => codes.push(to),
-            Transfer::Call { to, then, .. } => {
-                codes.push(to);
-                tables.push(&mut then.table);
-            }
-            Transfer::Eval(Continuation { table, family, .. })
-                if *family != config.function_tag() =>
-            {
-                tables.push(table)
-            }
-            Transfer::Return(tag) => tags.push(tag),
-            Transfer::Fill { to, header } => {
-                tables.push(to);
-                headers.push(header);
-            }
-            Transfer::Eval(_) | Transfer::Enter | Transfer::Fail(_) | Transfer::Halt => {}
-        }
-        for header in headers {
-            match header {
-                Header::Data(tag) => tags.push(tag),
-                Header::Thunk(code) | Header::Select(_, code) => codes.push(code),
-                Header::Value | Header::Hole(_) => {}
-            }
-        }
-        codes.into_iter().for_each(|code| *code = find(Ref::Code(*code)));
-        tables.into_iter().for_each(|table| *table = find(Ref::Table(*table)));
-        let mut resolve_tag = |tag: Tag| match tag & FUNCTION {
-            0 => tag,
-            _ => function | find(Ref::Table(tag & !FUNCTION)),
-        };
-        tags.into_iter().for_each(|tag| *tag = resolve_tag(*tag));
-        for literal in template.literals.iter_mut().filter(|literal| literal.kind == Kind::Con) {
-            *literal = Atom::con(resolve_tag(literal.hint()));
-        }
+        replace_references(&mut template, config, config.function_tag(), find);
         template
     }
 
-    pub fn rename(&mut self, config: &Config, find: impl FnMut(Ref) -> Code) {
-        self.template = self.resolve(config, FUNCTION, find);
+    /// Changes the labels that it refers to.
+    pub fn rename(&mut self, config: &Config, find: impl FnMut(Ref) -> u32) {
+        replace_references(&mut self.template, config, FUNCTION, find);
     }
 
-    pub fn references(&self, config: &Config) -> Vec<Ref> {
-        let mut references = Vec::new();
-        self.resolve(config, FUNCTION, |reference| {
-            references.push(reference);
+    pub fn for_each_reference(&self, config: &Config, mut visit: impl FnMut(Ref)) {
+        self.resolve(config, |reference| {
+            visit(reference);
             0
         });
-        references
+    }
+}
+
+/// Replaces each reference with what `find` gives, and marks functions' tags with `function`.
+fn replace_references(
+    template: &mut Template,
+    config: &Config,
+    function: Tag,
+    mut find: impl FnMut(Ref) -> Code,
+) {
+    let tag = |tag: Tag, find: &mut dyn FnMut(Ref) -> Code| match tag & FUNCTION {
+        0 => tag,
+        _ => function | find(Ref::Table(tag & !FUNCTION)),
+    };
+    let header = |header: &mut Header, find: &mut dyn FnMut(Ref) -> Code| match header {
+        Header::Data(it) => *it = tag(*it, find),
+        Header::Thunk(code) | Header::Select(_, code) => *code = find(Ref::Code(*code)),
+        Header::Value | Header::Hole(_) => {}
+    };
+    let may_fail = |alu: &Alu| alu.mode == Mode::Test && alu.op != Op::Evaluated;
+    if template.unready.is_some() || template.alus.iter().flatten().any(may_fail) {
+        template.otherwise = find(Ref::Code(template.otherwise));
+    }
+    template.unready = template.unready.map(|code| find(Ref::Code(code)));
+    template.allocs.iter_mut().flatten().for_each(|it| header(&mut it.header, &mut find));
+    for literal in template.literals.iter_mut().filter(|literal| literal.kind == Kind::Con) {
+        *literal = Atom::con(tag(literal.hint(), &mut find));
+    }
+    match &mut template.transfer {
+        Transfer::Jump(to) => *to = find(Ref::Code(*to)),
+        Transfer::Call { to, then, .. } => {
+            *to = find(Ref::Code(*to));
+            then.table = find(Ref::Table(then.table));
+        }
+        // An application has no table of its own.
+        Transfer::Eval(then) if then.family == config.function_tag() => {}
+        Transfer::Eval(then) => then.table = find(Ref::Table(then.table)),
+        Transfer::Return(it) => *it = tag(*it, &mut find),
+        Transfer::Fill { to, header: filled } => {
+            *to = find(Ref::Table(*to));
+            header(filled, &mut find);
+        }
+        Transfer::Enter | Transfer::Fail(_) | Transfer::Halt => {}
     }
 }

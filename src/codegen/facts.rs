@@ -32,6 +32,7 @@ impl Fact {
         self.0 & any.0 != 0
     }
 
+    /// Whether it can be nothing else.
     pub fn is(self, only: Fact) -> bool {
         !(self - Fact::READY - only).may_be(Fact::ANY)
     }
@@ -111,12 +112,15 @@ impl Facts {
             liveness,
             constructors,
             facts: Facts(vec![None; flow.points.len()]),
-            results: vec![Cell::default(); flow.blocks.len()],
-            fields: constructors.iter().map(|(_, con)| vec![Cell::default(); con.arity]).collect(),
+            results: vec![Summary::default(); flow.blocks.len()],
+            fields: constructors
+                .iter()
+                .map(|(_, con)| vec![Summary::default(); con.arity])
+                .collect(),
             work: BTreeSet::new(),
             at: flow[Flow::ROOT].entry,
         };
-        solver.reach(solver.at, |_, _| Fact::ANY);
+        solver.reach(solver.at, Vec::new());
         // Sweeps in order, so that a step is not visited once for each change to what it reads.
         while let Some(&at) = solver.work.range(solver.at..).next().or(solver.work.first()) {
             solver.work.remove(&at);
@@ -139,14 +143,14 @@ impl Facts {
     }
 }
 
-/// A fact that is not about a variable, and the steps that depend on it.
+/// What a block may return or a field may hold anywhere in the program, and the steps that depend on it.
 #[derive(Clone, Default)]
-struct Cell {
+struct Summary {
     fact: Fact,
     readers: BTreeSet<At>,
 }
 
-impl Cell {
+impl Summary {
     fn read(&mut self, reader: At) -> Fact {
         self.readers.insert(reader);
         self.fact
@@ -165,8 +169,8 @@ struct Solver<'a> {
     liveness: &'a Liveness,
     constructors: &'a Constructors,
     facts: Facts,
-    results: Vec<Cell>,
-    fields: Vec<Vec<Cell>>,
+    results: Vec<Summary>,
+    fields: Vec<Vec<Summary>>,
     work: BTreeSet<At>,
     at: At,
 }
@@ -179,7 +183,8 @@ impl Solver<'_> {
         }
         if let Some((block, args)) = step.target() {
             let block = &self.flow[block];
-            self.reach(block.entry, |solver, var| solver.fact(block.actual(var, args)));
+            let passed = self.liveness.vars(block.entry).map(|var| block.actual(var, args));
+            self.reach(block.entry, passed.map(|arg| self.fact(arg)).collect());
         }
         match *step {
             Step::Load { var, literal, next } => self.go(next, &[(var, Fact::of_literal(literal))]),
@@ -241,10 +246,12 @@ impl Solver<'_> {
         }
     }
 
+    /// What `block` may evaluate to.
     fn result(&mut self, block: BlockId) -> Fact {
         self.results[block.0 as usize].read(self.at)
     }
 
+    /// Adds to the results of the block at hand.
     fn give(&mut self, result: Fact) {
         self.results[self.flow[self.at].block.0 as usize].add(result.evaluated(), &mut self.work);
     }
@@ -253,6 +260,7 @@ impl Solver<'_> {
         head.thunk().map_or(Fact::DATA.ready(), |block| self.result(block).delayed())
     }
 
+    /// Adds to what the fields of a constructor may hold.
     fn store(&mut self, node: &Node) {
         let Head::Con(con) = node.head else { return };
         for (n, &arg) in node.args.iter().enumerate() {
@@ -263,11 +271,11 @@ impl Solver<'_> {
 
     fn choose(&mut self, cases: &Cases, value: Fact) {
         for alt in &cases.alts {
-            let cells = alt.fields.iter().zip(&mut self.fields[alt.con.0 as usize]);
-            let mut bound: Vec<_> = cells
-                .map(|(&var, cell)| match alt.con {
+            let summaries = alt.fields.iter().zip(&mut self.fields[alt.con.0 as usize]);
+            let mut bound: Vec<_> = summaries
+                .map(|(&var, summary)| match alt.con {
                     Con::LINK => (var, Fact::ANY),
-                    _ => (var, cell.read(self.at)),
+                    _ => (var, summary.read(self.at)),
                 })
                 .collect();
             bound.push((cases.binder, Fact::of_con(alt.con, self.constructors)));
@@ -280,14 +288,18 @@ impl Solver<'_> {
 
     /// Follows an edge along which some variables change.
     fn go(&mut self, to: At, bound: &[(Var, Fact)]) {
-        self.reach(to, |solver, var| match bound.iter().find(|(bound, _)| *bound == var) {
+        // Both points list their variables in the same order.
+        let mut here = self.liveness.at(self.at).iter().zip(self.facts.at(self.at));
+        let fact = |var| match bound.iter().find(|(bound, _)| *bound == var) {
             Some(&(_, fact)) => fact,
-            None => solver.fact(Arg::Var(var)),
-        });
+            None => *here.find(|(live, _)| live.var == var).expect("it is live").1,
+        };
+        let facts = self.liveness.vars(to).map(fact).collect();
+        self.reach(to, facts);
     }
 
-    fn reach(&mut self, to: At, fact: impl Fn(&Self, Var) -> Fact) {
-        let mut facts: Vec<_> = self.liveness.vars(to).map(|var| fact(self, var)).collect();
+    /// Adds to what the live variables of `to` may be.
+    fn reach(&mut self, to: At, mut facts: Vec<Fact>) {
         facts.iter_mut().zip(self.facts.at(to)).for_each(|(new, &old)| *new = *new | old);
         let known = &mut self.facts.0[to.0 as usize];
         if known.as_ref() != Some(&facts) {

@@ -41,6 +41,7 @@ impl Arg {
     }
 }
 
+/// What kind of node is allocated.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Head {
     Con(Con),
@@ -91,10 +92,12 @@ pub struct Cases {
 }
 
 impl Cases {
+    /// Goes on with any value.
     pub fn any(binder: Var, next: At) -> Cases {
         Cases { binder, alts: Vec::new(), default: Some(next), tested: false }
     }
 
+    /// Takes the fields out of a link.
     pub fn open(link: Var, fields: Vec<Var>, next: At) -> Cases {
         let alts = vec![Alt { con: Con::LINK, fields, next }];
         Cases { binder: link, alts, default: None, tested: false }
@@ -156,11 +159,13 @@ pub enum Step {
     },
     /// Evaluates the binder.
     Eval(Cases),
+    /// Runs a block under a frame, and takes its value.
     Call {
         block: BlockId,
         args: Vec<Arg>,
         cases: Cases,
     },
+    /// Runs a block as the result.
     Goto {
         block: BlockId,
         args: Vec<Arg>,
@@ -246,6 +251,11 @@ impl Step {
         matches!(self, Step::Fill { node: Node { head: Head::Con(Con::LINK), .. }, .. })
     }
 
+    /// Where a comparison goes unless both operands are numbers.
+    pub fn way_for_data(&self) -> Option<At> {
+        if let Step::Branch { data, .. } = self { *data } else { None }
+    }
+
     pub fn cases(&self) -> Option<&Cases> {
         match self {
             Step::Eval(cases) | Step::Call { cases, .. } => Some(cases),
@@ -287,7 +297,7 @@ impl Block {
     }
 }
 
-/// A run is block 0.
+/// The whole program. A run starts at [`Flow::ROOT`].
 #[derive(Clone, Debug, Default)]
 pub struct Flow {
     pub points: Vec<Point>,

@@ -9,7 +9,7 @@ use super::flow::{At, BlockId, Flow, Role, Step, Var};
 use super::odds::Event;
 use super::tables::Start;
 use crate::ir::{Program, Site};
-use crate::machine::{Beginning, Case, Name, Names, Source};
+use crate::machine::{Beginning, Case, Name, Names, Note, Source};
 
 /// What lowering calls a variable that is only matched against patterns.
 const MATCHED: &str = "arg";
@@ -30,6 +30,7 @@ pub struct Glossary {
     pub closures: FxHashMap<BlockId, (BlockId, usize)>,
     /// A `case` that can fail has the site of its failure. By that and its binder, its pattern's.
     pub patterns: FxHashMap<(Site, Var), Site>,
+    /// The variables whose nodes are allocated before they are filled.
     cyclic: FxHashSet<Var>,
 }
 
@@ -74,7 +75,19 @@ impl Glossary {
         }
     }
 
-    pub fn names(&self, draft: &Draft, flow: &Flow, program: &Program) -> Names {
+    /// What a person needs to know about `draft`, at which the table of a `case` may start.
+    pub fn note(&self, draft: &Draft, table: Option<Site>, flow: &Flow, program: &Program) -> Note {
+        let place = |site: Site| program.places[site.0 as usize].clone();
+        Note {
+            label: draft.name.clone(),
+            place: place(draft.site),
+            alus: draft.alus.map(|site| site.map(place)),
+            table: table.map(place),
+            names: self.names(draft, flow, program),
+        }
+    }
+
+    fn names(&self, draft: &Draft, flow: &Flow, program: &Program) -> Names {
         let place = |site: Site| program.places[site.0 as usize].clone();
         let name = |term| Name {
             written: self.written.get(&term).cloned(),
@@ -122,7 +135,7 @@ impl Glossary {
     }
 
     fn beginning(&self, start: Start, flow: &Flow) -> Option<(Beginning, BlockId)> {
-        let (Start::At(at) | Start::Way(at, _) | Start::Tests(at)) = start;
+        let at = start.at();
         let block = Some(flow[at].block).filter(|&block| flow[block].entry == at)?;
         match (start, flow[block].role) {
             (Start::At(_), Role::Function) => Some((Beginning::Function, block)),

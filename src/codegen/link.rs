@@ -2,10 +2,9 @@
 
 use rustc_hash::FxHashMap;
 
-use super::draft::{Draft, Ref};
-use super::select::Drafts;
+use super::draft::{Draft, Drafts, Ref};
 use crate::ir::{Program, Site};
-use crate::machine::{Code, Config, Names, Note, Template, Transfer};
+use crate::machine::{Code, Config, Image, Note, Transfer};
 
 /// Merging drafts can make those that refer to them equal in turn. Few remain after this often.
 const ROUNDS: usize = 6;
@@ -94,23 +93,12 @@ impl<'a> Placement<'a> {
         self.addresses.entry(Ref::Code(label)).or_insert(address as Code);
     }
 
-    pub fn templates(
-        &self,
-        program: &Program,
-        config: &Config,
-        names: impl Fn(&Draft) -> Names,
-    ) -> impl Iterator<Item = (Template, Note)> {
-        let place = |site: Site| program.places[site.0 as usize].clone();
-        self.memory.iter().map(move |entry| {
-            let Some((draft, table)) = entry else { return Default::default() };
-            let note = Note {
-                label: draft.label.clone(),
-                place: place(draft.site),
-                alus: draft.alus.map(|site| site.map(place)),
-                table: table.map(place),
-                names: names(draft),
-            };
-            (draft.resolve(config, config.function_tag(), |it| self.addresses[&it]), note)
-        })
+    /// `note` is given each entry of [`Placement::memory`].
+    pub fn image(&self, config: &Config, note: impl Fn(&Draft, Option<Site>) -> Note) -> Image {
+        let entry = |entry: &Option<(&Draft, _)>| {
+            let Some((draft, table)) = *entry else { return Default::default() };
+            (draft.resolve(config, |it| self.addresses[&it]), note(draft, table))
+        };
+        Image::new(*config, self.memory.iter().map(entry))
     }
 }

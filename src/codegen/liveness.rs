@@ -15,11 +15,15 @@ pub struct Live {
 /// What is added to the distance of a variable for each way that does not need it.
 const DETOUR: u32 = 4;
 
+/// The most variables that may be live at once. Each step takes time and memory for all of them.
+pub const MOST_LIVE: usize = 2048;
+
 /// The live variables at each point, in ascending order.
 pub struct Liveness(Vec<Vec<Live>>);
 
 impl Liveness {
-    pub fn of(flow: &Flow) -> Liveness {
+    /// Fails with a point at which there are more than [`MOST_LIVE`].
+    pub fn of(flow: &Flow) -> Result<Liveness, At> {
         let mut order = Order { points: Vec::new(), users: vec![None; flow.points.len()] };
         order.visit(flow, flow[Flow::ROOT].entry);
         let mut liveness = Liveness(vec![Vec::new(); flow.points.len()]);
@@ -31,13 +35,16 @@ impl Liveness {
             work.remove(&rank);
             let at = order.points[rank];
             let live = liveness.before(flow, at);
+            if live.len() > MOST_LIVE {
+                return Err(at);
+            }
             // Sets only grow, and distances need not settle.
             if live.len() > liveness.at(at).len() {
                 work.extend(order.users[at.0 as usize].iter().flatten());
             }
             liveness.0[at.0 as usize] = live;
         }
-        liveness
+        Ok(liveness)
     }
 
     pub fn at(&self, at: At) -> &[Live] {
@@ -65,7 +72,8 @@ impl Liveness {
     /// The variables that are live across a step.
     pub fn across(&self, step: &Step) -> Vec<Live> {
         let edges = step.edges();
-        let mut all: Vec<Live> = Vec::new();
+        let mut all: Vec<Live> =
+            Vec::with_capacity(edges.first().map_or(0, |it| self.at(it.to).len()));
         for edge in &edges {
             all.extend(self.at(edge.to).iter().filter(|live| !edge.binds(live.var)));
         }

@@ -20,23 +20,30 @@ mod tables;
 mod trace;
 mod tree;
 
-use crate::ir::Program;
-use crate::machine::{Config, Image};
+use crate::ir::{Place, Program};
+use crate::machine::{Config, Image, Note};
 pub use budget::Budget;
-use draft::Draft;
+use draft::{Draft, Drafts};
+use facts::Facts;
 use glossary::Glossary;
+use link::Placement;
+use liveness::Liveness;
+pub use liveness::MOST_LIVE;
 use odds::Odds;
 use plan::Plan;
-use select::Drafts;
 
 /// A program with more steps than this is far too large for any board.
 const HUGE: usize = 20_000;
+/// A trial run of fewer templates than this has too little to show for a second to be made.
+const BRIEF: f32 = 1000.0;
 
-/// The code does not fit the core.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct TooLarge {
-    /// The size of a code memory that would do.
-    pub templates: u32,
+/// Why a program has no image.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum TooLarge {
+    /// It needs a code memory of this size.
+    Templates(u32),
+    /// More than [`MOST_LIVE`] variables are live here.
+    Live(Place),
 }
 
 /// How often a template ran, and how often it then went to evaluate a thunk.
@@ -59,48 +66,65 @@ pub struct Generator<'a> {
 
 impl<'a> Generator<'a> {
     /// With `speculate`, cheap operations run early, if the core is able to.
-    pub fn new(program: &'a Program, config: &Config, speculate: bool) -> Self {
+    pub fn new(program: &'a Program, config: &Config, speculate: bool) -> Result<Self, TooLarge> {
         let (flow, glossary) = flatten::flatten(program, speculate && config.speculation);
-        let plan = spill::spill(&Plan::new(flow, &program.constructors), config);
-        Generator {
-            program,
-            config: *config,
-            odds: Odds::guess(&plan),
-            plan,
-            glossary,
-            apart: false,
+        let liveness = Liveness::of(&flow)
+            .map_err(|at| TooLarge::Live(program.places[flow[at].site.0 as usize].clone()))?;
+        let facts = Facts::of(&flow, &liveness, &program.constructors);
+        let plan = spill::spill(&Plan::new(flow, liveness, facts), config);
+        let odds = Odds::guess(&plan);
+        Ok(Generator { program, config: *config, plan, odds, glossary, apart: false })
+    }
+
+    /// The fastest image that fits. With `trial`, it is [profiled](Self::profile) first.
+    pub fn fastest(
+        &mut self,
+        trial: Option<impl FnMut(&Image) -> Vec<Runs>>,
+    ) -> Result<Image, TooLarge> {
+        let steps = self.plan.flow.points.len();
+        if steps > HUGE {
+            return self.image(Budget::SMALLEST);
         }
+        // The smallest code has about a template for every two steps. If that is too many, it is
+        // made first, so that no trials are spent on a program that cannot fit.
+        let may_not_fit = steps / 2 > self.config.templates as usize;
+        let smallest = may_not_fit.then(|| self.image(Budget::SMALLEST)).transpose()?;
+        if let Some(run) = trial {
+            self.profile(run);
+        }
+        let faster = Budget::LADDER.iter().find_map(|&budget| self.image(budget).ok());
+        faster.or(smallest).map_or_else(|| self.image(Budget::SMALLEST), Ok)
     }
 
     pub fn image(&self, budget: Budget) -> Result<Image, TooLarge> {
         let mut drafts = self.drafts(budget, &self.config);
         if self.apart
-            && let Ok(image) = self.link(&drafts.place(), &self.config)
+            && let Ok(image) = self.link(&drafts.place())
         {
             return Ok(image);
         }
         drafts.merge(self.program, &self.config);
-        self.link(&drafts.place(), &self.config)
-    }
-
-    /// Trials and guesses would more than double the size of such a program, and its compile time.
-    pub fn is_huge(&self) -> bool {
-        self.plan.flow.points.len() > HUGE
+        self.link(&drafts.place())
     }
 
     /// Improves on the guessed odds, with what `run` counts at each template of a trial image.
     pub fn profile(&mut self, mut run: impl FnMut(&Image) -> Vec<Runs>) {
         self.trial(Budget::TRIAL, &mut run);
         // The second image is close to the final one, so its counts fit that better.
-        self.trial(Budget::LADDER[0], &mut run);
+        if self.odds.cycles() >= BRIEF {
+            self.trial(Budget::LADDER[0], &mut run);
+        }
     }
 
     fn trial(&mut self, budget: Budget, run: impl FnOnce(&Image) -> Vec<Runs>) {
         let config = Config { templates: Config::MAX_TEMPLATES, ..self.config };
         let drafts = self.drafts(budget, &config);
         let placement = drafts.place();
-        let Ok(image) = self.link(&placement, &config) else { return };
-        for (entry, runs) in placement.memory.iter().zip(run(&image)) {
+        if placement.memory.len() > config.templates as usize {
+            return;
+        }
+        let counts = run(&placement.image(&config, |_, _| Note::default()));
+        for (entry, runs) in placement.memory.iter().zip(counts) {
             if let Some((Draft { start: Some(start), events, .. }, _)) = entry {
                 self.odds.observe(*start, events, runs.all, runs.on_thunks);
             }
@@ -111,15 +135,16 @@ impl<'a> Generator<'a> {
         select::select(self.program, config, &self.plan, &self.odds, budget)
     }
 
-    fn link(&self, placement: &link::Placement, config: &Config) -> Result<Image, TooLarge> {
+    fn link(&self, placement: &Placement) -> Result<Image, TooLarge> {
+        let Generator { program, config, plan, glossary, .. } = self;
         let templates = placement.memory.len() as u32;
         if templates > config.templates {
-            return Err(TooLarge { templates });
+            return Err(TooLarge::Templates(templates));
         }
-        let names = self.program.constructors.iter().map(|(_, con)| (con.tag, con.name.clone()));
-        let gloss = |draft: &Draft| self.glossary.names(draft, &self.plan.flow, self.program);
-        let mut image = Image::new(*config, placement.templates(self.program, config, gloss));
-        image.arities.extend(self.program.constructors.iter().map(|(_, it)| (it.tag, it.arity)));
+        let mut image = placement
+            .image(config, |draft, table| glossary.note(draft, table, &plan.flow, program));
+        image.arities.extend(program.constructors.iter().map(|(_, con)| (con.tag, con.arity)));
+        let names = program.constructors.iter().map(|(_, con)| (con.tag, con.name.clone()));
         Ok(image.with_constructors(names))
     }
 }

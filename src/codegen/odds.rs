@@ -27,9 +27,24 @@ pub enum Event {
     Suspected(At),
 }
 
+impl Event {
+    fn at(self) -> At {
+        use Event::*;
+        let (Reached(at)
+        | Branched(at, _)
+        | Chose(at, _)
+        | Known(at)
+        | Evaluated(at)
+        | Suspected(at)) = self;
+        at
+    }
+}
+
+/// The counts for one step.
 #[derive(Clone, Default)]
 struct Tally {
     visits: f32,
+    /// How often it went each way.
     ways: Vec<f32>,
     /// How often the atom to evaluate was a thunk, and how often not.
     readiness: [f32; 2],
@@ -74,9 +89,9 @@ impl Odds {
         let mut cold = vec![false; plan.flow.points.len()];
         let mut guess = |at: At| {
             let step = &plan.flow[at].step;
-            let data = if let Step::Branch { data, .. } = step { *data } else { None };
             for edge in step.edges() {
-                cold[edge.to.0 as usize] = cold[at.0 as usize] || Some(edge.to) == data;
+                cold[edge.to.0 as usize] =
+                    cold[at.0 as usize] || Some(edge.to) == step.way_for_data();
             }
             let weights = weights(plan, step);
             let ways = weights.iter().map(|weight| weight / weights.iter().sum::<f32>()).collect();
@@ -90,23 +105,13 @@ impl Odds {
 
     /// Takes note of a template that ran `runs` times, `thunks` of them to evaluate a thunk.
     pub fn observe(&mut self, start: Start, events: &[Event], runs: u64, thunks: u64) {
-        use Event::*;
-        self.cycles += runs as f32;
-        for &event in events.iter().filter(|_| runs > 0) {
-            let (Reached(at)
-            | Branched(at, _)
-            | Chose(at, _)
-            | Known(at)
-            | Evaluated(at)
-            | Suspected(at)) = event;
-            self.seen[at.0 as usize].note(event, runs as f32, thunks as f32);
+        let (runs, thunks) = (runs as f32, thunks as f32);
+        self.cycles += runs;
+        for &event in events.iter().filter(|_| runs > 0.0) {
+            self.seen[event.at().0 as usize].note(event, runs, thunks);
             // A table does not say where its value came from, so cases are counted only overall.
-            if !matches!(event, Reached(_) | Chose(..)) {
-                self.seen_from.entry((start, at)).or_default().note(
-                    event,
-                    runs as f32,
-                    thunks as f32,
-                );
+            if !matches!(event, Event::Reached(_) | Event::Chose(..)) {
+                self.seen_from.entry((start, event.at())).or_default().note(event, runs, thunks);
             }
         }
     }
@@ -116,15 +121,18 @@ impl Odds {
         self.cycles
     }
 
+    /// How often the trial runs reached a point.
     pub fn visits(&self, at: At) -> f32 {
         self.seen[at.0 as usize].visits
     }
 
+    /// The chance of one way out of a step.
     pub fn way(&self, at: At, way: usize) -> f32 {
         let guessed = self.guessed[at.0 as usize].ways[way];
         share(&self.seen[at.0 as usize].ways, way, guessed)
     }
 
+    /// The same, in a template that begins at `start`.
     pub fn way_from(&self, start: Start, at: At, way: usize) -> f32 {
         let overall = self.way(at, way);
         self.seen_from.get(&(start, at)).map_or(overall, |seen| share(&seen.ways, way, overall))

@@ -1,21 +1,21 @@
 //! A flow graph, with what is known about it.
 
+use std::cell::OnceCell;
+
 use super::facts::{Fact, Facts};
 use super::flow::{At, Flow, Step, Var};
 use super::liveness::Liveness;
-use crate::ir::Constructors;
 
 pub struct Plan {
     pub flow: Flow,
     pub liveness: Liveness,
     pub facts: Facts,
+    saved: Vec<OnceCell<Vec<Var>>>,
 }
 
 impl Plan {
-    pub fn new(flow: Flow, constructors: &Constructors) -> Plan {
-        let liveness = Liveness::of(&flow);
-        let facts = Facts::of(&flow, &liveness, constructors);
-        Plan { flow, liveness, facts }
+    pub fn new(flow: Flow, liveness: Liveness, facts: Facts) -> Plan {
+        Plan { saved: vec![OnceCell::new(); flow.points.len()], flow, liveness, facts }
     }
 
     /// What `var` may be at a point. Nothing, if it is dead there.
@@ -34,7 +34,8 @@ impl Plan {
     }
 
     /// The variables that the step at `at` keeps in the bottom registers while it waits.
-    pub fn saved(&self, at: At) -> impl Iterator<Item = Var> + use<> {
-        self.liveness.across(&self.flow[at].step).into_iter().map(|live| live.var)
+    pub fn saved(&self, at: At) -> impl ExactSizeIterator<Item = Var> {
+        let across = || self.liveness.across(&self.flow[at].step).iter().map(|it| it.var).collect();
+        self.saved[at.0 as usize].get_or_init(across).iter().copied()
     }
 }

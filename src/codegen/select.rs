@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BinaryHeap};
 use rustc_hash::FxHashMap;
 
 use super::budget::{Budget, Effort};
-use super::draft::{Draft, Ref};
+use super::draft::{Draft, Drafts, Ref, Table};
 use super::flow::{At, Flow, Role, Step};
 use super::odds::Odds;
 use super::plan::Plan;
@@ -13,20 +13,6 @@ use super::tables::{self, Context, Start};
 use super::trace::{Filled, Given, Tracer};
 use crate::ir::{self, Con, Program, Site};
 use crate::machine::{Config, Continuation, Expect, FaultKind, Source, Template, Transfer, VALUE};
-
-/// The labels of the templates that sit side by side, from an address that their count allows.
-#[derive(Clone, Debug)]
-pub struct Table {
-    pub entries: Vec<u32>,
-    pub site: Site,
-}
-
-#[derive(Default)]
-pub struct Drafts {
-    pub drafts: BTreeMap<u32, Draft>,
-    pub tables: BTreeMap<u32, Table>,
-    pub boot: u32,
-}
 
 pub fn select(
     program: &Program,
@@ -77,7 +63,7 @@ struct Entry<'a> {
     context: &'a Context,
     effort: Effort,
     visits: f32,
-    label: String,
+    name: String,
 }
 
 impl Selector<'_> {
@@ -133,10 +119,12 @@ impl Selector<'_> {
         let mut labels = BTreeMap::new();
         let entry = |start: Option<Start>| {
             *labels.entry(start).or_insert_with(|| {
-                let label = format!("{}/unmatched", plan.flow[point.block].name);
                 let draft = match start {
                     Some(start) => self.start(start, context, visits),
-                    None => bare(Transfer::Fail(FaultKind::FailedMatch), label, point.site),
+                    None => {
+                        let name = format!("{}/unmatched", plan.flow[point.block].name);
+                        bare(Transfer::Fail(FaultKind::FailedMatch), name, point.site)
+                    }
                 };
                 self.add(draft)
             })
@@ -144,19 +132,16 @@ impl Selector<'_> {
         Table { entries: starts.into_iter().map(entry).collect(), site: point.site }
     }
 
-    fn start(&mut self, start: Start, context: &Context, visits: f32) -> Draft {
+    /// Drafts the template for `start`, with the effort that it deserves.
+    fn start(&mut self, start: Start, context: &Context, visits: f32) -> Box<Draft> {
         let (first, visits) = match start {
             Start::Way(at, way) => {
                 let first = self.plan.flow[at].step.edges()[way].to;
-                let is_shared = context.steps.len() > 1;
-                (
-                    first,
-                    if is_shared {
-                        visits * self.odds.way(at, way)
-                    } else {
-                        self.odds.visits(first)
-                    },
-                )
+                match context.steps.len() {
+                    // A shared frame's table gets only its own part of the step's visits.
+                    2.. => (first, visits * self.odds.way(at, way)),
+                    _ => (first, self.odds.visits(first)),
+                }
             }
             Start::At(at) | Start::Tests(at) => (at, visits),
         };
@@ -165,7 +150,7 @@ impl Selector<'_> {
             visits if visits > self.budget.busy_share * self.odds.cycles() => self.budget.busy,
             _ => self.budget.idle,
         };
-        let entry = Entry { start, context, effort, visits, label: self.label(start) };
+        let entry = Entry { start, context, effort, visits, name: self.name(start) };
         let mut draft = self.guess(&entry, &Given::default());
         // A black hole is reported at the code of its thunk.
         if let Start::At(at) = start
@@ -179,38 +164,38 @@ impl Selector<'_> {
     }
 
     /// Drafts the likeliest template for what is `given`, and those that may run in its place.
-    fn guess(&mut self, entry: &Entry, given: &Given) -> Draft {
+    fn guess(&mut self, entry: &Entry, given: &Given) -> Box<Draft> {
         let Selector { program, config, plan, odds, .. } = *self;
         let Entry { start, context, effort, visits, .. } = *entry;
         let least = self.budget.inline * odds.cycles();
         let deserves = &|context: &Context, chance: f32| {
-            self.shared.contains_key(context) || visits * chance * given.chance_left() > least
+            self.shared.contains_key(context) || visits * chance * given.chance_to_run > least
         };
         let tracer =
             Tracer { program, config, plan, odds, effort, start, given, context, deserves };
         let Filled { mut draft, exits, context } = tracer.fill();
         if let Some((context, chance)) = context {
-            let label = self.share(context, visits * chance * given.chance_left());
+            let label = self.share(context, visits * chance * given.chance_to_run);
             match &mut draft.template.transfer {
                 Transfer::Call { then, .. } | Transfer::Eval(then) => then.table = label,
                 jump => *jump = Transfer::Jump(label),
             }
         }
-        let mut exit = |given: Option<Given>, name| {
-            let mut draft = ir::deep(|| Some(self.guess(entry, &given?)))?;
-            draft.label += name;
+        let mut exit = |given: Option<Box<Given>>, suffix| {
+            let mut draft = ir::deep(|| Some(self.guess(entry, &*given?)))?;
+            draft.name += suffix;
             Some(self.add(draft))
         };
         draft.template.unready = exit(exits.unready, "/unready");
         // The machine fetches `otherwise` ahead, so an exit that is the only one had best be that too.
         let otherwise = exit(exits.otherwise, "/else").or(draft.template.unready);
         draft.template.otherwise = otherwise.unwrap_or_default();
-        draft.label = entry.label.clone();
-        for wanted @ (Ref::Code(id) | Ref::Table(id)) in draft.references(config) {
+        draft.name = entry.name.clone();
+        draft.for_each_reference(config, |wanted @ (Ref::Code(id) | Ref::Table(id))| {
             if id < self.done.boot {
                 self.wanted.push((odds.visits(At(id)) as u32, wanted));
             }
-        }
+        });
         draft
     }
 
@@ -226,19 +211,22 @@ impl Selector<'_> {
         id
     }
 
-    fn add(&mut self, draft: Draft) -> u32 {
+    /// Gives a draft a new label.
+    fn add(&mut self, draft: Box<Draft>) -> u32 {
         self.label += 1;
         self.done.drafts.insert(self.label, draft);
         self.label
     }
 
+    /// The role of the block that begins at `at`, if one does.
     fn role_entered(&self, at: At) -> Option<Role> {
         let block = &self.plan.flow[self.plan.flow[at].block];
         (block.entry == at).then_some(block.role)
     }
 
-    fn label(&self, start: Start) -> String {
-        let (Start::At(at) | Start::Way(at, _) | Start::Tests(at)) = start;
+    /// What listings call the templates that begin at `start`.
+    fn name(&self, start: Start) -> String {
+        let at = start.at();
         let point = &self.plan.flow[at];
         let name = &self.plan.flow[point.block].name;
         let part = match (start, &point.step) {
@@ -263,7 +251,7 @@ impl Selector<'_> {
     }
 }
 
-fn bare(transfer: Transfer, label: String, site: Site) -> Draft {
+fn bare(transfer: Transfer, name: String, site: Site) -> Box<Draft> {
     let template = Template { transfer, ..Template::default() };
-    Draft { template, label, site, ..Draft::default() }
+    Box::new(Draft { template, name, site, ..Draft::default() })
 }

@@ -17,6 +17,13 @@ pub enum Start {
     Tests(At),
 }
 
+impl Start {
+    pub fn at(self) -> At {
+        let (Start::At(at) | Start::Way(at, _) | Start::Tests(at)) = self;
+        at
+    }
+}
+
 /// Steps that wait for a value, each inside a call that the one before it made.
 ///
 /// Where it pays, they share one frame and get a table of their own. That inlines the calls, loops
@@ -41,7 +48,7 @@ pub enum Saved {
 
 impl Context {
     pub fn of(plan: &Plan, at: At) -> Context {
-        let saved = (0..plan.saved(at).count() as u8).map(Saved::Register).collect();
+        let saved = (0..plan.saved(at).len() as u8).map(Saved::Register).collect();
         Context { steps: vec![at], saved, ..Context::default() }
     }
 

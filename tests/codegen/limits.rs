@@ -1,5 +1,6 @@
 //! Programs that are larger than the machine in some way, and the stages of the pipeline.
 
+use redgen::codegen::MOST_LIVE;
 use redgen::compile::{CompileError, Options, compile, stage, stages};
 use redgen::machine::{Config, Image};
 use redgen::sim::{Outcome, Simulator};
@@ -41,7 +42,7 @@ fn triangle(size: usize) -> usize {
 }
 
 #[test]
-fn any_number_of_arguments() {
+fn many_arguments() {
     let program = |size| {
         let names = |turn| each(size, " ", |n| format!("x{}", (n + turn) % size));
         let (sum, values) =
@@ -56,7 +57,7 @@ fn any_number_of_arguments() {
 }
 
 #[test]
-fn any_number_of_fields() {
+fn many_fields() {
     let program = |size| {
         let names = |turn| each(size, " ", |n| format!("x{}", (n + turn) % size));
         let values = each(size, " ", |n| n.to_string());
@@ -70,7 +71,7 @@ fn any_number_of_fields() {
 }
 
 #[test]
-fn any_number_of_live_variables() {
+fn many_live_variables() {
     let program = |size| {
         let bindings = each(size, "; ", |n| format!("x{n} = fib 1 * {n}"));
         let sum = |stride| each(size, " + ", |n| format!("x{}", n * stride % size));
@@ -80,7 +81,7 @@ fn any_number_of_live_variables() {
 }
 
 #[test]
-fn any_number_of_constants() {
+fn many_constants() {
     let program = |size: usize| {
         let function = |n: usize| {
             let before = n.checked_sub(1).map_or("0".into(), |n| format!("f{n} 1"));
@@ -89,6 +90,26 @@ fn any_number_of_constants() {
         format!("{FIB}{}\nmain = f{} 1", each(size, "\n", function), size - 1)
     };
     scales(program, triangle);
+}
+
+/// Packing only by urgency would make chains of links, and code that grows with their length.
+#[test]
+fn many_constants_in_no_order() {
+    let program = |size| {
+        let constants = each(size, "\n", |n| format!("c{n} = fib 1 * {n}"));
+        let step = |n| format!("add (c{n} + c{}) (", n * 37 % size);
+        let (steps, end) = (each(size, "", step), ")".repeat(size));
+        format!("{FIB}{constants}\nadd a b = a + b\nmain = {steps}0{end}")
+    };
+    scales(program, |size| 2 * triangle(size));
+}
+
+#[test]
+fn too_many_live_variables_are_refused_with_a_place() {
+    let names = each(MOST_LIVE + 1, " ", |n| format!("x{n}"));
+    let text = format!("main = f\nf {names} = C {names}");
+    let error = build(&text, 1 << 16, 0).unwrap_err().to_string();
+    assert!(error.starts_with("t.fl:2:") && error.ends_with("past the limit of 2048"), "{error}");
 }
 
 #[test]

@@ -12,7 +12,7 @@ fn image(text: &str, budget: Budget, trial: bool) -> Image {
     let config = Config::default();
     let mut program = redgen::lower::program(&Source::from_text("t.fl", text), &config).unwrap();
     program.main = program.globals().find(|&global| program[global].name == "main").unwrap();
-    let mut generator = Generator::new(&program, &config, budget != Budget::PLAIN);
+    let mut generator = Generator::new(&program, &config, budget != Budget::PLAIN).unwrap();
     if trial {
         generator.profile(|image| {
             run(image)

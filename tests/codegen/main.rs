@@ -38,7 +38,7 @@ fn random_programs_do_what_the_interpreter_does() {
         if end == Err(Stop::TooLong) {
             continue;
         }
-        let mut generator = Generator::new(&program, &config, seed % 5 != 0);
+        let mut generator = Generator::new(&program, &config, seed % 5 != 0).unwrap();
         // Any counts will do: they may change the cycles, but never the meaning.
         generator.profile(|image| {
             let runs = |n: u64| Runs {

@@ -1,9 +1,11 @@
 //! Random well-typed Core with more of everything than the machine holds at once: arguments,
 //! fields, live variables and constants. Stores and writes to references, inside thunks, show up
 //! any loss of sharing or order.
+//!
+//! The random source of `tests/verify` is narrower, and reaches the code generator only in the
+//! forms that lowering makes. The optimiser's tests use this too.
 
-use proptest::prelude::Rng;
-use proptest::test_runner::{RngAlgorithm, TestRng};
+use fastrand::Rng;
 use redgen::ir::{
     Alt, Case, Con, Constructors, Definition, Expr, Global, Join, Kind, Place, Prim, Program, Site,
     Var,
@@ -23,7 +25,7 @@ const BOOL: Type = Type::Data(0);
 const REFERENCE: Con = Con(Con::LINK.0 + 1);
 
 struct Maker {
-    rng: TestRng,
+    rng: Rng,
     program: Program,
     /// Each constructor, with the types of its fields. The first of a family is not recursive.
     families: Vec<Vec<(Con, Vec<Type>)>>,
@@ -32,7 +34,7 @@ struct Maker {
 
 pub fn program(seed: u64) -> Program {
     let mut maker = Maker {
-        rng: TestRng::from_seed(RngAlgorithm::ChaCha, &seed.to_le_bytes().repeat(4)),
+        rng: Rng::with_seed(seed),
         program: Program {
             wholes: Default::default(),
             definitions: Vec::new(),
@@ -83,7 +85,7 @@ fn link(content: Expr) -> Expr {
 
 impl Maker {
     fn below(&mut self, limit: usize) -> usize {
-        self.rng.next_u32() as usize % limit
+        self.rng.u32(..limit as u32) as usize
     }
 
     fn pick<T: Clone>(&mut self, items: &[T]) -> T {

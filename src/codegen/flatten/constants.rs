@@ -6,6 +6,7 @@
 
 use petgraph::algo::kosaraju_scc;
 use petgraph::graphmap::DiGraphMap;
+use rustc_hash::FxBuildHasher;
 
 use super::{Binding, Builder};
 use crate::codegen::flow::{Arg, BlockId, Cases, Head, Node, Role, Step, Var};
@@ -33,7 +34,7 @@ enum Form<'a> {
 impl<'a> Builder<'a> {
     pub(super) fn whole_program(&mut self) {
         let program = self.program;
-        let mut uses = DiGraphMap::<Global, ()>::new();
+        let mut uses = DiGraphMap::<Global, (), FxBuildHasher>::default();
         for global in program.reachable() {
             uses.add_node(global);
             program[global].body.walk(&mut |expr| {
@@ -113,7 +114,7 @@ impl<'a> Builder<'a> {
 
     fn build(&mut self, tree: &Tree, site: Site) {
         if !tree.is_leaf() {
-            tree.members.iter().for_each(|member| self.build(member, site));
+            tree.members().iter().for_each(|member| self.build(member, site));
             let args = tree.member_vars().into_iter().map(Arg::Var).collect();
             let node = Node { head: Head::Con(Con::LINK), args };
             self.emit(site, |next| Step::Alloc { var: tree.var, node, next });

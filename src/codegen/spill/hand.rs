@@ -4,7 +4,7 @@ use super::shapes::Links;
 use super::{SLOTS, Spiller};
 use crate::codegen::flow::{Arg, Cases, Head, Node, Step, Var};
 use crate::codegen::liveness::Live;
-use crate::codegen::tree::Tree;
+use crate::codegen::tree::{Tree, take_members};
 use crate::ir::Con;
 use crate::machine::{FIELDS, LITERALS, SAVED};
 
@@ -47,6 +47,7 @@ impl Spiller<'_> {
         self.operands(args, room)
     }
 
+    /// Brings `args` to hand, as [`Self::prepare`] does, for one step or one link.
     fn operands(&mut self, args: &[Arg], room: usize) -> Vec<Arg> {
         let args = self.fit_literals(args);
         let mut needed: Vec<_> = args.iter().filter_map(|arg| arg.var()).collect();
@@ -72,7 +73,7 @@ impl Spiller<'_> {
         self.prune();
         while self.held.len() > room {
             // Packing an operand frees no slot until the step is done.
-            let passing = needed.iter().filter(|&&var| !self.has(var)).count();
+            let passing = needed.iter().filter(|&&var| !self.in_hand(var)).count();
             let is_tight = self.held.len() + passing >= SLOTS;
             self.pack_some(room, if is_tight { &needed } else { &[] });
         }
@@ -102,9 +103,10 @@ impl Spiller<'_> {
         args.iter().map(fit).collect()
     }
 
+    /// Opens links until all of `needed` are in hand.
     fn gather(&mut self, needed: &[Var]) {
-        while let Some(&missing) = needed.iter().find(|&&var| !self.has(var)) {
-            let have: Vec<_> = needed.iter().copied().filter(|&var| self.has(var)).collect();
+        while let Some(&missing) = needed.iter().find(|&&var| !self.in_hand(var)) {
+            let have: Vec<_> = needed.iter().copied().filter(|&var| self.in_hand(var)).collect();
             if have.len() < SAVED || self.held.len() <= SAVED + 1 {
                 self.open(missing, &have);
                 continue;
@@ -129,27 +131,30 @@ impl Spiller<'_> {
         self.squeeze(SAVED, kept);
         self.emit(|next| Step::Eval(Cases::open(link.var, link.member_vars(), next)));
         self.held.extend(self.pins.contains_key(&link.var).then(|| Tree::leaf(link.var)));
-        self.held.extend(link.members.into_iter().filter(|member| member.var != Var::UNUSED));
+        self.held.extend(link.members().iter().filter(|member| member.var != Var::UNUSED).cloned());
     }
 
+    /// Packs until `room` is enough for what is in hand.
     fn squeeze(&mut self, room: usize, kept: &[Var]) {
         while self.held.len() > room {
             self.pack_some(room, kept);
         }
     }
 
+    /// Allocates one link, if possible for variables other than `kept`.
     fn pack_some(&mut self, room: usize, kept: &[Var]) {
         let urgency = |var| match self.pins.get(&var) {
             Some(&(_, order)) => Some((false, order)),
             None => Some((true, self.wanted.distance(var)? as usize)),
         };
         self.held.sort_by_cached_key(|tree| (!kept.contains(&tree.var), soonest(tree, urgency)));
-        let members = self.held.split_off(self.held.len() - FIELDS.min(self.held.len() - room + 1));
+        let kept = self.held.partition_point(|tree| kept.contains(&tree.var));
+        let members = take_members(&mut self.held, room, kept);
         self.pack(members);
     }
 
     fn pack(&mut self, members: Vec<Tree>) -> Var {
-        let link = Tree { var: self.flow.fresh(), members };
+        let link = Tree::link(self.flow.fresh(), members);
         let args = link.member_vars().into_iter().map(Arg::Var).collect();
         let (var, node) = (link.var, Node { head: Head::Con(Con::LINK), args });
         self.emit(|next| Step::Alloc { var, node, next });
@@ -157,10 +162,11 @@ impl Spiller<'_> {
         var
     }
 
-    fn has(&self, var: Var) -> bool {
+    fn in_hand(&self, var: Var) -> bool {
         self.held.iter().any(|tree| tree.var == var)
     }
 
+    /// Forgets the variables that are dead.
     pub(super) fn prune(&mut self) {
         let wanted = |var| self.wanted.distance(var).is_some() || self.pins.contains_key(&var);
         self.held.retain_mut(|tree| tree.prune(&wanted));

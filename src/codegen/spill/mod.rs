@@ -42,12 +42,13 @@ pub fn spill(plan: &Plan, config: &Config) -> Plan {
         spiller.step();
     }
     let Spiller { flow, origins, .. } = spiller;
-    let liveness = Liveness::of(&flow);
+    let liveness = Liveness::of(&flow).expect("no more than the slots are live");
     let facts = flow.all().zip(origins).map(|(at, origin)| {
         let fact = |var| plan.facts.get(&plan.liveness, origin, var).unwrap_or(Fact::EVALUATED);
         Some(liveness.vars(at).map(fact).collect())
     });
-    Plan { facts: Facts(facts.collect()), flow, liveness }
+    let facts = Facts(facts.collect());
+    Plan::new(flow, liveness, facts)
 }
 
 struct Spiller<'a> {
@@ -60,7 +61,9 @@ struct Spiller<'a> {
     shapes: Vec<Option<Vec<Tree>>>,
     /// Old points to do, the new points for them, and what is held there.
     work: Vec<(At, At, Vec<Tree>)>,
+    /// The old point at hand.
     at: At,
+    /// The new point whose step comes next.
     cursor: At,
     /// The variables in hand. Every other live variable is in exactly one of their trees.
     held: Vec<Tree>,

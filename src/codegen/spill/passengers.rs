@@ -39,11 +39,10 @@ pub fn passengers(plan: &Plan, function: BlockId) -> Vec<Var> {
                 paths.push((plan.flow[target].entry, idle.clone(), saved));
             }
         }
-        let data = if let Step::Branch { data, .. } = step { *data } else { None };
         if plan.waits(at) {
-            saved = saved.max(plan.saved(at).count());
+            saved = saved.max(plan.saved(at).len());
         }
-        let ways = step.edges().into_iter().filter(|edge| Some(edge.to) != data);
+        let ways = step.edges().into_iter().filter(|edge| Some(edge.to) != step.way_for_data());
         paths.extend(ways.map(|edge| (edge.to, idle.clone(), saved)));
     }
     Vec::new()

@@ -1,11 +1,11 @@
 //! How blocks take their arguments, and constructors their fields, when there are too many.
 
+use super::hand::soonest;
 use super::passengers::passengers;
 use super::{MOST_ARGS, Spiller};
 use crate::codegen::flow::{Arg, BlockId, Role, Var};
 use crate::codegen::liveness::position;
-use crate::codegen::tree::Tree;
-use crate::machine::FIELDS;
+use crate::codegen::tree::{Tree, take_members};
 
 /// Link nodes to allocate, in order.
 pub type Links = Vec<(Var, Vec<Arg>)>;
@@ -23,6 +23,7 @@ impl Spiller<'_> {
         self.realise_all(&shape, &|var| block.actual(var, args))
     }
 
+    /// The fields of a constructor's node, for all its `args`.
     pub(super) fn fields(&mut self, args: &[Arg]) -> (Links, Vec<Arg>) {
         let positions = (0..args.len() as u32).map(|n| Tree::leaf(Var(n))).collect();
         self.realise_all(&Tree::chain(positions, || Var(0)), &|n| args[n.0 as usize])
@@ -55,7 +56,7 @@ impl Spiller<'_> {
         }
         if block.role == Role::Function && shape.is_empty() {
             let members: Vec<_> = passengers(self.plan, id).into_iter().map(Tree::leaf).collect();
-            shape.extend((!members.is_empty()).then(|| Tree { var: self.flow.fresh(), members }));
+            shape.extend((!members.is_empty()).then(|| Tree::link(self.flow.fresh(), members)));
         }
         let mut packed = Vec::new();
         shape.iter().for_each(|link| link.for_each(&mut |tree| packed.push(tree.var)));
@@ -64,11 +65,11 @@ impl Spiller<'_> {
         shape.extend(loose.map(|live| Tree::leaf(live.var)));
 
         shape.sort_by_cached_key(|tree| {
-            super::hand::soonest(tree, |var| Some(wanted[position(wanted, var)?].distance))
+            soonest(tree, |var| Some(wanted[position(wanted, var)?].distance))
         });
         while shape.len() > limit {
-            let members = shape.split_off(shape.len() - FIELDS.min(shape.len() - limit + 1));
-            shape.push(Tree { var: self.flow.fresh(), members });
+            let members = take_members(&mut shape, limit, 0);
+            shape.push(Tree::link(self.flow.fresh(), members));
         }
         self.shapes[id.0 as usize] = Some(shape.clone());
         self.start(id, shape.clone());
@@ -81,6 +82,7 @@ impl Spiller<'_> {
         (links, args)
     }
 
+    /// The atom to pass for `shape`: a link that is held already, or else one added to `links`.
     fn realise(&mut self, shape: &Tree, actual: &impl Fn(Var) -> Arg, links: &mut Links) -> Arg {
         if shape.is_leaf() {
             return if shape.var == Var::UNUSED { Arg::ZERO } else { actual(shape.var) };
@@ -89,7 +91,7 @@ impl Spiller<'_> {
         if let Some(link) = self.held.iter().find_map(|tree| tree.find(&fits)) {
             return Arg::Var(link.var);
         }
-        let fields = shape.members.iter().map(|tree| self.realise(tree, actual, links)).collect();
+        let fields = shape.members().iter().map(|tree| self.realise(tree, actual, links)).collect();
         let var = self.flow.fresh();
         links.push((var, fields));
         Arg::Var(var)
@@ -101,6 +103,10 @@ fn matches(shape: &Tree, tree: &Tree, actual: &impl Fn(Var) -> Arg) -> bool {
     if shape.is_leaf() {
         return shape.var == Var::UNUSED || actual(shape.var) == Arg::Var(tree.var);
     }
-    shape.members.len() == tree.members.len()
-        && shape.members.iter().zip(&tree.members).all(|(shape, tree)| matches(shape, tree, actual))
+    shape.members().len() == tree.members().len()
+        && shape
+            .members()
+            .iter()
+            .zip(tree.members())
+            .all(|(shape, tree)| matches(shape, tree, actual))
 }

@@ -1,7 +1,7 @@
 //! Gives each thing that a trace still wants its place in a template, if there is room.
 
 use super::endings::Ending;
-use super::{Filled, Hand, Operation, Trace, Tracer, Value};
+use super::{Filled, Hand, LONGEST, MOST_NODES, Operation, Trace, Tracer, Value};
 use crate::codegen::draft::{Draft, Scope, function_of, function_tag};
 use crate::codegen::facts::Fact;
 use crate::codegen::flow::{BlockId, Head};
@@ -10,30 +10,36 @@ use crate::machine::{
     Transfer,
 };
 
-/// Which of a trace's nodes and operations are wanted.
+/// Which of a trace's nodes and operations are wanted. A step adds at most one of each.
 pub(super) struct Reach {
-    pub nodes: Vec<bool>,
-    operations: Vec<bool>,
+    pub nodes: [bool; MOST_NODES + 1],
+    operations: [bool; LONGEST as usize + 1],
 }
 
 impl Trace {
+    /// What is demanded, and what `roots` lead to.
     pub(super) fn reach(&self, roots: impl Iterator<Item = Value>) -> Reach {
-        let operations = self.operations.iter().map(Operation::is_demanded).collect();
-        let mut reach = Reach { nodes: vec![false; self.nodes.len()], operations };
-        let mut work: Vec<_> = roots.collect();
-        while let Some(value) = work.pop() {
-            match value {
-                Value::Node(n) if !std::mem::replace(&mut reach.nodes[n], true) => {
-                    work.extend(self.nodes[n].fields)
-                }
-                Value::Result(n) => {
-                    reach.operations[n] = true;
-                    work.extend(self.operations[n].thunk.map(Value::Node));
-                }
-                _ => {}
-            }
+        let mut reach = Reach { nodes: [false; _], operations: [false; _] };
+        for (wanted, operation) in reach.operations.iter_mut().zip(&self.operations) {
+            *wanted = operation.is_demanded();
         }
+        roots.for_each(|root| self.mark(root, &mut reach));
         reach
+    }
+
+    fn mark(&self, value: Value, reach: &mut Reach) {
+        match value {
+            Value::Node(n) if !std::mem::replace(&mut reach.nodes[n], true) => {
+                self.nodes[n].fields.into_iter().for_each(|field| self.mark(field, reach));
+            }
+            Value::Result(n) => {
+                reach.operations[n] = true;
+                if let Some(thunk) = self.operations[n].thunk {
+                    self.mark(Value::Node(thunk), reach);
+                }
+            }
+            _ => {}
+        }
     }
 }
 
@@ -152,9 +158,9 @@ impl Tracer<'_> {
         }
         template.literals = units.literals.map(Option::unwrap_or_default);
         template.share = sharing(copies, trace.hand);
-        let draft = Draft {
+        let draft = Box::new(Draft {
             template,
-            label: String::new(),
+            name: String::new(),
             site: self.plan.flow[ending.at].site,
             alus: units.alus.map(|unit| unit.map(|(operation, _)| operation.site)),
             start: Some(self.start),
@@ -163,7 +169,7 @@ impl Tracer<'_> {
                 nodes: units.allocs.map(|unit| trace.nodes[unit??].var),
                 ..Scope::default()
             },
-        };
+        });
         let context = ending.context.clone().map(|context| (context, trace.path.chance));
         Some(Filled { draft, exits: self.given.exits(trace), context })
     }

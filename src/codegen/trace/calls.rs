@@ -46,9 +46,8 @@ impl Tracer<'_> {
                 Step::Goto { block, .. } => ways.push(self.plan.flow[*block].entry),
                 Step::Eval(cases)
                     if cases.alts.is_empty() && self.odds.ready(self.start, at) >= USUALLY => {}
-                Step::Eval(_) if !self.plan.waits(at) || self.plan.saved(at).count() <= room => {}
-                Step::Call { .. } if self.plan.saved(at).count() <= room && depth < MOST_FRAMES => {
-                }
+                Step::Eval(_) if !self.plan.waits(at) || self.plan.saved(at).len() <= room => {}
+                Step::Call { .. } if self.plan.saved(at).len() <= room && depth < MOST_FRAMES => {}
                 Step::Eval(_) | Step::Call { .. } | Step::Apply { .. } | Step::Fill { .. } => {
                     balance -= self.odds.visits(at);
                     continue;
@@ -90,7 +89,7 @@ impl Tracer<'_> {
             if pushed > SAVED || self.plan.flow[at].step.edges().iter().any(is_full) {
                 return false;
             }
-            outer += self.plan.saved(at).count();
+            outer += self.plan.saved(at).len();
         }
         let is_giving_up = self.context.pending() == context.steps;
         is_giving_up || (self.deserves)(context, trace.path.chance)

@@ -1,10 +1,8 @@
 //! The transfers that can end a trace, and what each leaves in the registers and in hand.
 
 use super::{Filled, Node, Trace, Tracer, Value, slot};
-
 use crate::codegen::flow::{Arg, At};
 use crate::codegen::odds::Event;
-
 use crate::codegen::tables::Context;
 use crate::machine::{
     Continuation, Expect, FIELDS, Header, Mode, Op, REGISTERS, SAVED, Source, Transfer, VALUE,
@@ -62,6 +60,7 @@ impl Tracer<'_> {
         self.assemble(&trace, &ending.with_value(value))
     }
 
+    /// Overwrites a node that an earlier template allocated.
     pub(super) fn fill_in(
         &self,
         trace: &Trace,
@@ -97,6 +96,7 @@ impl Tracer<'_> {
         }
     }
 
+    /// Evaluates a function, under a continuation that picks its entry for so many arguments.
     pub(super) fn call_unknown(
         &self,
         trace: &Trace,

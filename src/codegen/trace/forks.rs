@@ -25,6 +25,7 @@ struct Candidate {
 }
 
 impl Tracer<'_> {
+    /// Takes the likelier way of a comparison.
     pub(super) fn branch(
         &self,
         mut trace: Trace,
@@ -60,7 +61,7 @@ impl Tracer<'_> {
     }
 
     /// Evaluates `value`, as the step `by` asks, for the cases of the step at `at`.
-    pub(super) fn select(&self, mut trace: Trace, by: At, at: At, value: Value) -> Option<Filled> {
+    pub(super) fn examine(&self, mut trace: Trace, by: At, at: At, value: Value) -> Option<Filled> {
         let cases = self.plan.flow[at].step.cases().expect("the step waits for a value");
         trace.demand(value);
         let fact = trace.fact(value);
@@ -78,9 +79,10 @@ impl Tracer<'_> {
         if value.is_late() {
             return None;
         }
-        self.guess(trace.clone(), by, at, value).or_else(|| self.eval(trace, by, at, value))
+        self.guess(&trace, by, at, value).or_else(|| self.eval(trace, by, at, value))
     }
 
+    /// The way that `value` takes, if that needs no test.
     fn known_way(&self, trace: &Trace, cases: &Cases, value: Value) -> Option<usize> {
         let constructors = &self.program.constructors;
         let Some(first) = cases.alts.first() else {
@@ -122,20 +124,20 @@ impl Tracer<'_> {
     }
 
     /// Goes on without fetching `value`, if it is likely enough that this will do.
-    fn guess(&self, mut trace: Trace, by: At, at: At, value: Value) -> Option<Filled> {
+    fn guess(&self, trace: &Trace, by: At, at: At, value: Value) -> Option<Filled> {
         let point = &self.plan.flow[at];
         let cases = point.step.cases()?;
         let fact = trace.fact(value);
-        let mut ready = 1.0;
+        let is_doubtful = fact.may_be(Fact::THUNK);
+        let ready = if is_doubtful { self.odds.ready(self.start, by) } else { 1.0 };
+        let may_bet =
+            self.effort == Effort::Full && !self.given.distrusts(by) && fact.may_be(Fact::READY);
+        if is_doubtful && !(may_bet && ready >= USUALLY) {
+            return None;
+        }
+        let mut trace = trace.clone();
         trace.events.push(Event::Known(by));
-        if fact.may_be(Fact::THUNK) {
-            if self.effort < Effort::Full || self.given.distrusts(by) || !fact.may_be(Fact::READY) {
-                return None;
-            }
-            ready = self.odds.ready(self.start, by);
-            if ready < USUALLY {
-                return None;
-            }
+        if is_doubtful {
             trace.doubts.push((by, 1.0 - ready));
             trace.must_go_on = true;
         }

@@ -19,6 +19,7 @@ pub struct Choice {
     pub of: Option<usize>,
 }
 
+/// The choices that a trace has made, and their chance.
 #[derive(Clone, Debug)]
 pub struct Path {
     pub choices: Vec<Choice>,
@@ -33,6 +34,7 @@ impl Default for Path {
     }
 }
 
+/// What a template may take for granted. For the first at a start, that is nothing.
 #[derive(Clone, Debug)]
 pub struct Given {
     pub(super) facts: Inputs,
@@ -42,10 +44,10 @@ pub struct Given {
     distrusted: Vec<At>,
     /// The steps that it may have been instead.
     pub(super) suspects: Vec<At>,
-    /// The chance that they were not.
-    risk: f32,
+    /// The chance that every `unready` exit on the way here is taken.
+    pub chance_to_run: f32,
     /// How many tests have failed.
-    pub failures: usize,
+    pub(super) failures: usize,
 }
 
 impl Default for Given {
@@ -55,7 +57,7 @@ impl Default for Given {
             excluded: Vec::new(),
             distrusted: Vec::new(),
             suspects: Vec::new(),
-            risk: 1.0,
+            chance_to_run: 1.0,
             failures: 0,
         }
     }
@@ -63,15 +65,11 @@ impl Default for Given {
 
 /// What is given to the templates that may run in place of one.
 pub struct Exits {
-    pub otherwise: Option<Given>,
-    pub unready: Option<Given>,
+    pub otherwise: Option<Box<Given>>,
+    pub unready: Option<Box<Given>>,
 }
 
 impl Given {
-    pub fn chance_left(&self) -> f32 {
-        self.risk
-    }
-
     pub(super) fn distrusts(&self, at: At) -> bool {
         self.distrusted.contains(&at)
     }
@@ -93,11 +91,11 @@ impl Given {
     pub(super) fn exits(&self, trace: &Trace) -> Exits {
         let riskiest = trace.doubts.iter().rev().max_by(|a, b| a.1.total_cmp(&b.1));
         let unready = riskiest.map(|&(at, risk)| {
-            let mut given = Given { risk: self.risk * risk, ..self.clone() };
+            let mut given = Given { chance_to_run: self.chance_to_run * risk, ..self.clone() };
             given.distrusted.push(at);
             given.suspects =
                 trace.doubts.iter().map(|doubt| doubt.0).filter(|&it| it != at).collect();
-            given
+            Box::new(given)
         });
         let otherwise = trace.path.is_tested.then(|| {
             let mut given = Given { failures: self.failures + 1, ..self.clone() };
@@ -105,7 +103,7 @@ impl Given {
             if unready.is_some() {
                 given.note_ready(trace);
             }
-            given
+            Box::new(given)
         });
         Exits { otherwise, unready }
     }

@@ -59,6 +59,7 @@ impl Value {
     /// The value that a continuation has been given.
     const GIVEN: Value = Value::Input(Source::Register(VALUE as u8));
 
+    /// Whether it is made by this template, too late to be an operand or to be fetched.
     fn is_late(self) -> bool {
         matches!(self, Value::Node(_) | Value::Result(_))
     }
@@ -106,6 +107,7 @@ enum Hand {
     Con(Con),
 }
 
+/// What the steps so far have done.
 #[derive(Clone, Debug)]
 struct Trace {
     scope: Vec<(Var, Value)>,
@@ -122,6 +124,7 @@ struct Trace {
     doubts: Vec<(At, f32)>,
     path: given::Path,
     events: Vec<Event>,
+    /// In steps.
     length: u32,
     /// Whether it has left the block in which it began.
     crossed: bool,
@@ -167,6 +170,7 @@ impl Trace {
         value == Value::GIVEN && self.hand != Hand::Nothing
     }
 
+    /// Learns that `value` is at most `fact`.
     fn narrow(&mut self, value: Value, fact: Fact) {
         if let Value::Input(source) = value {
             self.facts[source.index()] = self.facts[source.index()] & fact;
@@ -198,7 +202,7 @@ impl Trace {
 
 /// What a trace comes to.
 pub struct Filled {
-    pub draft: Draft,
+    pub draft: Box<Draft>,
     pub exits: Exits,
     /// The context that it leads to and the chance of that, if the draft lacks that code's label.
     pub context: Option<(Context, f32)>,
@@ -258,7 +262,7 @@ impl Tracer<'_> {
         });
         let live = live.collect();
         let filled = match self.start {
-            Start::Tests(at) => self.select(trace, at, at, Value::GIVEN),
+            Start::Tests(at) => self.examine(trace, at, at, Value::GIVEN),
             _ => self.run(trace, to),
         };
         let mut filled = filled.expect("after spilling, any one step fits a template");
@@ -336,9 +340,10 @@ impl Tracer<'_> {
         if trace.must_end {
             return self.jump(&trace, at);
         }
-        let mut next = Trace { length: trace.length + 1, must_go_on: false, ..trace.clone() };
-        next.events.push(Event::Reached(at));
         let may_end = (trace.length > 0 || !trace.frames.is_empty()) && !trace.must_go_on;
-        self.step(next, at).or_else(|| may_end.then(|| self.jump(&trace, at))?)
+        let before = may_end.then(|| trace.clone());
+        (trace.length, trace.must_go_on) = (trace.length + 1, false);
+        trace.events.push(Event::Reached(at));
+        self.step(trace, at).or_else(|| self.jump(&before?, at))
     }
 }

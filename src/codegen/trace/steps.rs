@@ -49,7 +49,7 @@ impl Tracer<'_> {
                     Some(write) if self.plan.flow[write].step.writes_cell() => {
                         self.fetch_cell(trace, at, value, write)
                     }
-                    _ => self.select(trace, at, at, value),
+                    _ => self.examine(trace, at, at, value),
                 };
             }
             Step::Call { block, ref args, .. } => {
@@ -61,7 +61,7 @@ impl Tracer<'_> {
                 let value = trace.value(arg);
                 let Some(frame) = trace.frames.pop() else { return self.enter(trace, at, value) };
                 trace.scope = frame.saved;
-                return self.select(trace, at, frame.at, value);
+                return self.examine(trace, at, frame.at, value);
             }
             Step::Apply { function, ref args } => return self.apply(trace, at, function, args),
             Step::Fail(kind) => return self.stop(&trace, at, Transfer::Fail(kind)),
