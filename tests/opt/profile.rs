@@ -23,8 +23,8 @@ fn every_cycle_has_a_kind_and_the_hot_function_comes_first() {
 }
 
 #[test]
-fn a_function_is_not_charged_for_the_library_s_of_the_same_name() {
-    let text = "digits 0 = 0\ndigits n = 1 + digits (n - 1)\nmain = digits 3";
+fn functions_of_the_same_name_stay_apart() {
+    let text = "digits 0 = 0\ndigits n = 1 + digits (n - 1)\nmain = print (digits 3)";
     let profile = run(text, Options::at_level(0)).profile;
     let namesakes = profile.by_function().into_iter().filter(|(it, _)| &*it.name == "digits");
     let mut is_library: Vec<_> =

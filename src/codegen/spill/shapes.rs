@@ -1,5 +1,7 @@
 //! How blocks take their arguments, and constructors their fields, when there are too many.
 
+use rustc_hash::FxHashMap;
+
 use super::hand::soonest;
 use super::passengers::passengers;
 use super::{MOST_ARGS, Spiller};
@@ -9,6 +11,8 @@ use crate::codegen::tree::{Tree, take_members};
 
 /// Link nodes to allocate, in order.
 pub type Links = Vec<(Var, Vec<Arg>)>;
+/// The link that each packed variable is in.
+type Holders = FxHashMap<Var, Tree>;
 
 impl Spiller<'_> {
     /// What to give `block` for `args`, in at most `limit` atoms.
@@ -77,25 +81,52 @@ impl Spiller<'_> {
     }
 
     fn realise_all(&mut self, shape: &[Tree], actual: &impl Fn(Var) -> Arg) -> (Links, Vec<Arg>) {
-        let mut links = Vec::new();
-        let args = shape.iter().map(|tree| self.realise(tree, actual, &mut links)).collect();
+        let (mut holders, mut links) = (Holders::default(), Vec::new());
+        for tree in &self.held {
+            tree.for_each(&mut |link| {
+                holders.extend(link.members().iter().map(|member| (member.var, link.clone())));
+            });
+        }
+        let realise = |tree| self.realise(tree, actual, &holders, &mut links);
+        let args = shape.iter().map(realise).collect();
         (links, args)
     }
 
     /// The atom to pass for `shape`: a link that is held already, or else one added to `links`.
-    fn realise(&mut self, shape: &Tree, actual: &impl Fn(Var) -> Arg, links: &mut Links) -> Arg {
+    fn realise(
+        &mut self,
+        shape: &Tree,
+        actual: &impl Fn(Var) -> Arg,
+        holders: &Holders,
+        links: &mut Links,
+    ) -> Arg {
         if shape.is_leaf() {
             return if shape.var == Var::UNUSED { Arg::ZERO } else { actual(shape.var) };
         }
-        let fits = |tree: &Tree| matches(shape, tree, actual);
-        if let Some(link) = self.held.iter().find_map(|tree| tree.find(&fits)) {
+        let held = candidate(shape, actual, holders).filter(|link| matches(shape, link, actual));
+        if let Some(link) = held {
             return Arg::Var(link.var);
         }
-        let fields = shape.members().iter().map(|tree| self.realise(tree, actual, links)).collect();
+        let realise = |tree| self.realise(tree, actual, holders, links);
+        let fields = shape.members().iter().map(realise).collect();
         let var = self.flow.fresh();
         links.push((var, fields));
         Arg::Var(var)
     }
+}
+
+/// The only link that could match `shape`: the one that is as far above its first variable.
+fn candidate<'a>(
+    shape: &Tree,
+    actual: &impl Fn(Var) -> Arg,
+    holders: &'a Holders,
+) -> Option<&'a Tree> {
+    let first = shape.members().iter().find(|member| member.var != Var::UNUSED)?;
+    let var = match first.is_leaf() {
+        true => actual(first.var).var()?,
+        false => candidate(first, actual, holders)?.var,
+    };
+    holders.get(&var)
 }
 
 /// Whether `tree` holds what `shape` asks for, in the same places.
