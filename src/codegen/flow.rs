@@ -150,7 +150,7 @@ pub enum Step {
         next: At,
     },
     /// Compares evaluated operands, and takes the second way if the comparison holds.
-    /// Goes to `data`, if there is one, unless both are numbers.
+    /// Goes to `data`, if there is one, unless both are numbers. With it they may even be thunks.
     Branch {
         op: Op,
         operands: [Arg; 2],

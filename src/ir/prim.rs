@@ -23,6 +23,9 @@ pub enum Prim {
     Le,
     Gt,
     Ge,
+    /// Whether a variable is a number already. It alone does not evaluate its operand, and it may
+    /// always answer `False`. It is only ever the scrutinee of a `case`.
+    Ready,
     /// The character with this code.
     Chr,
     /// A constructor's tag, or a negative number for any other value.
@@ -32,6 +35,9 @@ pub enum Prim {
     Slot(u8),
     /// Reads the device at an address. An effect.
     Load,
+    /// As `Load`, for lazy input. It is no effect: each read is made by the thunk that the last one
+    /// built, so they stay in order, and no evaluation moves across an effect.
+    Input,
     /// `Store address value` gives 0. An effect.
     Store,
     /// A new mutable cell, with the first field of a `Con::LINK` in it. A primitive evaluates its
@@ -54,10 +60,9 @@ impl Prim {
     pub const FUNCTION_TAG: i64 = -3;
 
     pub fn arity(self) -> usize {
+        use Prim::*;
         match self {
-            Prim::Chr | Prim::Tag | Prim::Slot(_) | Prim::Load | Prim::NewCell | Prim::ReadCell => {
-                1
-            }
+            Ready | Chr | Tag | Slot(_) | Load | Input | NewCell | ReadCell => 1,
             _ => 2,
         }
     }
@@ -71,6 +76,11 @@ impl Prim {
         matches!(self, Prim::Add | Prim::Sub) || self.is_comparison()
     }
 
+    /// Whether it computes with two numbers, or compares them.
+    pub fn is_arithmetic(self) -> bool {
+        self.arity() == 2 && !matches!(self, Prim::Store | Prim::WriteCell)
+    }
+
     /// Whether the result is an integer, and no character.
     pub fn gives_integer(self) -> bool {
         self.gives_number() && self != Prim::Chr
@@ -78,6 +88,7 @@ impl Prim {
 
     /// Whether the result is an integer or a character.
     pub fn gives_number(self) -> bool {
-        !self.is_comparison() && !matches!(self, Prim::Slot(_) | Prim::NewCell | Prim::ReadCell)
+        !self.is_comparison()
+            && !matches!(self, Prim::Ready | Prim::Slot(_) | Prim::NewCell | Prim::ReadCell)
     }
 }

@@ -125,6 +125,7 @@ impl Verifier<'_> {
             Kind::Var(var) if self.cells.contains(var) => {
                 self.blame(*var, "is a cell, and a result")
             }
+            Kind::Prim(Prim::Ready, _) => Err("a test of readiness is a result".into()),
             Kind::Prim(Prim::NewCell, _) => Err("a new cell is a result".into()),
             Kind::Var(var) => self.variable(*var),
             Kind::Global(_) | Kind::Int(_) | Kind::Char(_) | Kind::Fail(_) => Ok(()),

@@ -50,6 +50,7 @@ pub const INTRINSICS: &[(&str, Intrinsic)] = &[
     ("slot2", Intrinsic::Prim(Prim::Slot(2))),
     ("slot3", Intrinsic::Prim(Prim::Slot(3))),
     ("load", Intrinsic::Prim(Prim::Load)),
+    ("loadInput", Intrinsic::Prim(Prim::Input)),
     ("store", Intrinsic::Prim(Prim::Store)),
     ("newCell", Intrinsic::Prim(Prim::NewCell)),
     ("readCell", Intrinsic::Prim(Prim::ReadCell)),

@@ -8,6 +8,8 @@
 //! ```text
 //! before a b c d = if a == c then (if b == d then False else b < d) else a < c
 //! ```
+//!
+//! In `if x < y then .. else if x == y then ..`, the second test takes the order from the first.
 
 use std::cmp::Ordering;
 
@@ -15,7 +17,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::clones::Changes;
 use super::flow::{Class, Flow, Part};
-use crate::ir::build::{binary, branch, call, case, force, int, var, vars};
+use crate::ir::build::{branch, call, case, force, int, var, vars};
 use crate::ir::{Alt, Con, Expr, Family, FamilyId, Global, Kind, Prim, Program, Site, Var};
 
 /// The most types within one that get code, and the most constructors of each.
@@ -32,25 +34,67 @@ pub fn specialise_comparisons(program: &mut Program, generic: &FxHashSet<Global>
     let mut derived = FxHashMap::default();
     let mut changes = Changes::default();
     program.for_each_body(|program, owner, body| {
-        let mut used = Vec::new();
-        body.rewrite(&mut |expr| {
-            let (Kind::Prim(prim, operands), site) = (&mut expr.kind, expr.site) else { return };
-            let mut classes = operands.iter().filter_map(|it| flow.class_of(it.as_var()?));
-            let types = classes.find_map(|class| types_of(program, &flow, &families, class));
-            let types = types.filter(|_| prim.is_comparison() && !generic.contains(&owner));
-            let function = types.map(|types| {
-                *derived.entry(types).or_insert_with_key(|types| derive(program, types, site))
-            });
-            used.push(function.map(|it| it.0));
-            if let Some(function) = function {
-                let order = program.fresh("order");
-                let test = binary(*prim, var(order, site), int(0, site), site);
-                *expr = force(order, call(function, std::mem::take(operands), site), test);
-            }
-        });
+        if generic.contains(&owner) {
+            return;
+        }
+        let (flow, families, derived) = (&flow, &families, &mut derived);
+        let (orders, used) = Default::default();
+        let mut rewriter = Rewriter { program, flow, families, derived, orders, used };
+        rewriter.expr(body);
+        let used = rewriter.used;
         changes.extend(used.iter().any(Option::is_some).then_some((owner, used)));
     });
     changes
+}
+
+struct Rewriter<'a> {
+    program: &'a mut Program,
+    flow: &'a Flow,
+    families: &'a FxHashMap<Class, FamilyId>,
+    derived: &'a mut FxHashMap<Types, Global>,
+    /// The order of each pair of variables that an enclosing case has compared.
+    orders: FxHashMap<[Var; 2], Var>,
+    /// The function that each primitive has become, if any.
+    used: Vec<Option<u32>>,
+}
+
+impl Rewriter<'_> {
+    fn expr(&mut self, expr: &mut Expr) {
+        let test = match &mut expr.kind {
+            Kind::Case(case) => &mut case.scrutinee,
+            _ => &mut *expr,
+        };
+        let site = test.site;
+        let (Some(function), Kind::Prim(_, operands)) = (self.function(test), &mut test.kind)
+        else {
+            return expr.for_each_child_mut(|child| self.expr(child));
+        };
+        let pair = operands[0].as_var().zip(operands[1].as_var()).map(<[Var; 2]>::from);
+        if let Some(&order) = pair.and_then(|pair| self.orders.get(&pair)) {
+            *operands = vec![var(order, site), int(0, site)];
+            return expr.for_each_child_mut(|child| self.expr(child));
+        }
+        let order = self.program.fresh("order");
+        let operands = std::mem::replace(operands, vec![var(order, site), int(0, site)]);
+        self.orders.extend(pair.map(|pair| (pair, order)));
+        expr.for_each_child_mut(|child| self.expr(child));
+        pair.and_then(|pair| self.orders.remove(&pair));
+        *expr = force(order, call(function, operands, site), expr.take());
+    }
+
+    /// The function that does the work of `test`, if that compares data of a known type.
+    fn function(&mut self, test: &Expr) -> Option<Global> {
+        let Kind::Prim(prim, operands) = &test.kind else { return None };
+        let mut classes = operands.iter().filter_map(|it| self.flow.class_of(it.as_var()?));
+        let types =
+            classes.find_map(|class| types_of(self.program, self.flow, self.families, class));
+        let function = types.filter(|_| prim.is_comparison()).map(|types| {
+            let define = |types: &Types| derive(self.program, types, test.site);
+            *self.derived.entry(types).or_insert_with_key(define)
+        });
+        self.used.push(function.map(|it| it.0));
+        function
+    }
 }
 
 /// The classes that hold nothing but the constructors of one small, declared family.

@@ -10,11 +10,12 @@
 //! ```
 //! where `(+') x acc sumAcc rest` is how `let !n = x + acc in sumAcc n rest` is shown.
 
+use super::selectors::Selectors;
 use super::strictness::{evaluate_early, hoist, is_primitive};
 use crate::ir::{Printer, Program};
 
-pub fn pass_continuations(program: &mut Program) {
-    evaluate_early(program, |program, thunk, forced| {
+pub fn pass_continuations(program: &mut Program, selectors: &Selectors) {
+    evaluate_early(program, selectors, |program, thunk, forced| {
         if is_primitive(thunk) {
             hoist(program, thunk, "n", forced);
         }

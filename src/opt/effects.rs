@@ -5,6 +5,7 @@
 //! has the same pure core as one that returns it.
 //!
 //! The message of `error` is no effect: a fault follows, and any other fault may take its place.
+//! Nor is lazy input: see [`Prim::Input`](crate::ir::Prim::Input).
 
 use petgraph::visit::{Dfs, Walker};
 use rustc_hash::FxHashSet;

@@ -10,6 +10,7 @@ mod compare;
 mod cost;
 mod cps;
 mod demand;
+mod divide;
 mod eager;
 mod effects;
 mod fields;
@@ -22,6 +23,7 @@ mod prune;
 mod selectors;
 mod simplify;
 mod specialise;
+mod speculate;
 mod strictness;
 mod terms;
 mod unbox;
@@ -57,6 +59,8 @@ enum Pass {
     Strictness,
     Cps,
     Loops,
+    Speculate,
+    Divide,
     Eager,
 }
 
@@ -147,12 +151,13 @@ impl Optimiser<'_> {
             Pass::Patterns => return self.specialise_fully(Goal::Constructors),
             Pass::Fields => return self.unbox_fields(),
             Pass::Strictness => {
-                let strictness = strictness::call_by_value(program, self.options.cps);
+                let strictness =
+                    strictness::call_by_value(program, &self.selectors, self.options.cps);
                 self.signatures = strictness.signatures(program);
                 true
             }
             Pass::Cps => {
-                cps::pass_continuations(program);
+                cps::pass_continuations(program, &self.selectors);
                 true
             }
             Pass::Loops => {
@@ -160,7 +165,9 @@ impl Optimiser<'_> {
                 self.remove_arguments();
                 true
             }
-            // The simplifier would take the nested sums apart again.
+            // The simplifier would evaluate the operand of `Ready`, and take nested sums apart.
+            Pass::Speculate => return self.speculate(),
+            Pass::Divide => return self.divide_by_constants(),
             Pass::Eager => return eager::be_eager(program),
         };
         if needs_tidying {

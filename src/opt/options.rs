@@ -40,6 +40,7 @@ impl Options {
             _ if self.without == Some(pass.into()) => false,
             Pass::Strictness => self.strictness,
             Pass::Cps => self.cps,
+            Pass::Speculate => self.prs && self.level >= 2,
             Pass::Float | Pass::Arity | Pass::Eager => self.level >= 1,
             _ => self.level >= 2,
         }

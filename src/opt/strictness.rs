@@ -14,12 +14,14 @@
 
 use super::calls::CallGraph;
 use super::demand::{Rewrite, Strictness};
+use super::selectors::Selectors;
+use super::terms::bind;
 use crate::ir::build::{force_all, var};
 use crate::ir::{Expr, Global, Kind, Program, Var};
 
 /// Gives the analysis that it went by.
-pub fn call_by_value(program: &mut Program, cps: bool) -> Strictness {
-    evaluate_early(program, |program, thunk, forced| {
+pub fn call_by_value(program: &mut Program, selectors: &Selectors, cps: bool) -> Strictness {
+    evaluate_early(program, selectors, |program, thunk, forced| {
         if !is_primitive(thunk) {
             return hoist(program, thunk, "v", forced);
         } else if cps {
@@ -59,12 +61,14 @@ pub fn hoist(program: &mut Program, expr: &mut Expr, name: &str, forced: &mut Fo
 /// Offers each thunk that is sure to be evaluated, and has no effect, to `take`.
 pub fn evaluate_early(
     program: &mut Program,
+    selectors: &Selectors,
     take: impl Fn(&mut Program, &mut Expr, &mut Forced),
 ) -> Strictness {
     let graph = CallGraph::new(program);
     let mut strictness = Strictness::of(program, &graph);
     program.for_each_body(|program, owner, body| {
-        strictness.analyse(body, &mut Early { program, graph: &graph, owner, take: &take });
+        strictness
+            .analyse(body, &mut Early { program, graph: &graph, selectors, owner, take: &take });
     });
     strictness
 }
@@ -72,12 +76,23 @@ pub fn evaluate_early(
 struct Early<'a, F> {
     program: &'a mut Program,
     graph: &'a CallGraph,
+    selectors: &'a Selectors,
     owner: Global,
     take: &'a F,
 }
 
 impl<F: Fn(&mut Program, &mut Expr, &mut Forced)> Rewrite for Early<'_, F> {
     fn strict_children(&mut self, expr: &mut Expr, places: &[(usize, bool)]) {
+        if let Kind::Let(name, bound, rest) = &mut expr.kind
+            && self.selectors.pins(bound)
+            && let Kind::Case(case) = &mut bound.kind
+        {
+            // The match is made now, but the field waits its turn. To evaluate the second half
+            // of `span` first would be to build all of the first half.
+            let field = &mut case.alts[0].body;
+            *field = bind(*name, field.take(), rest.take());
+            return *expr = bound.take();
+        }
         let mut forced = Vec::new();
         for &(index, returned) in places {
             let thunk = match &mut expr.kind {

@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashMap;
 
-use crate::ir::{Definition, Expr, Global, Kind, Program, Var, deep};
+use crate::ir::{Definition, Expr, Global, Join, Kind, Program, Site, Var, deep};
 
 /// `let var = bound in body`, with the site of `body`.
 pub fn bind(var: Var, bound: Expr, body: Expr) -> Expr {
@@ -13,6 +13,16 @@ pub fn bind(var: Var, bound: Expr, body: Expr) -> Expr {
 pub fn bind_all(bindings: impl IntoIterator<Item = (Var, Expr)>, body: Expr) -> Expr {
     let bindings: Vec<_> = bindings.into_iter().collect();
     bindings.into_iter().rev().fold(body, |body, (var, bound)| bind(var, bound, body))
+}
+
+/// `join label params = body in scope`, with the site of `scope`.
+pub fn join(label: Var, params: Vec<Var>, body: Expr, scope: Expr) -> Expr {
+    let site = scope.site;
+    Kind::Join(Box::new(Join { label, params, body, scope })).at(site)
+}
+
+pub fn jump(label: Var, args: Vec<Expr>, site: Site) -> Expr {
+    Kind::Jump(label, args).at(site)
 }
 
 /// Keeps the items whose flag is set, and any beyond the flags.

@@ -82,6 +82,11 @@ impl<'a> Interpreter<'a> {
             Kind::Char(code) => Ok(Value::Int(*code as i64)),
             Kind::Con(con, fields) => Ok(Value::Con(*con, delay(fields))),
             Kind::Lam(params, body) => Ok(Value::Function(params, body, scope)),
+            Kind::Prim(Prim::Ready, operands) => {
+                let state = scope[&operands[0].as_var().expect("it tests a variable")].borrow();
+                let is_number = matches!(*state, State::Done(Value::Int(_)));
+                Ok(Value::Con(if is_number { Con::TRUE } else { Con::FALSE }, vec![]))
+            }
             Kind::Prim(prim, operands) => {
                 let values = operands.iter().map(|operand| self.eval(operand, scope.clone()));
                 match &values.collect::<Result<Vec<_>, _>>()?[..] {

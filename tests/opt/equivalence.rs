@@ -73,3 +73,50 @@ fn constant_folding_and_shifts_agree_with_the_core() {
         assert_eq!((optimised.output, optimised.fault), (plain.output, None), "{op}");
     }
 }
+
+#[test]
+fn division_by_a_constant_agrees_with_the_divider() {
+    let ranges = [
+        (16, "[-20 .. 600] ++ [32700 .. 32767]"),
+        (32, "[-20 .. 20] ++ [x + 6007 * y | y <- [1 .. 16], x <- [0 .. 200]]"),
+        (64, "[x + 536870000 * y | y <- [0 .. 16], x <- [0 .. 200]]"),
+    ];
+    for (int_width, numbers) in ranges {
+        for by in [3, 7, 10, 100] {
+            let results = format!("(n `div` {by}, n `mod` {by}, n `quot` {by}, n `rem` {by})");
+            let text = format!("main = mapM_ print [{results} | n <- {numbers}]");
+            let config = Config { int_width, ..Config::default() };
+            let [plain, optimised] = [0, 2].map(|it| run_on(&config, &text, Options::at_level(it)));
+            assert_eq!((optimised.output, optimised.fault), (plain.output, None), "{text}");
+        }
+    }
+}
+
+/// Each list is a chain of thunks, of which only those before the first fault are demanded.
+#[test]
+fn a_speculated_thunk_faults_only_when_it_is_demanded() {
+    let steps = [
+        "a * 7",
+        "a * (-7)",
+        "a * a + 1",
+        "(a + a + 1) `mod` 32767 + 20000",
+        "100 `div` (a - 50)",
+        "(a - 32767 - 3) `quot` (a - 3)",
+        "if a > 3 then a + a else a + 1",
+        "if a == 2 then [] else a * 3",
+    ];
+    for (step, overflow) in steps.iter().flat_map(|it| [(it, Overflow::Trap), (it, Overflow::Wrap)])
+    {
+        let text = format!(
+            "chain n a = if n == 0 then [] else a : chain (n - 1) ({step})
+main = do
+  let chains = map (chain 30) [2, 50, -182, 4681, 4682]
+  print (map length chains)
+  mapM_ (mapM_ print) chains"
+        );
+        let config = Config { int_width: 16, overflow, ..Config::default() };
+        let [plain, optimised] = [0, 2].map(|it| run_on(&config, &text, Options::at_level(it)));
+        assert!(plain.output.starts_with("[30,30,30,30,30]\n2\n"), "{step}");
+        assert_eq!((optimised.output, optimised.fault), (plain.output, plain.fault), "{step}");
+    }
+}

@@ -11,6 +11,7 @@ mod promises;
 mod random;
 #[path = "../language/running.rs"]
 mod running;
+mod space;
 mod verifier;
 
 use redgen::compile::Options;

@@ -47,7 +47,8 @@ sumAcc acc []       = acc
 sumAcc acc (x : xs) = sumAcc (x + acc) xs
 squares n = if n == 0 then [] else n * n : squares (n - 1)
 main = let xs = squares 100 in sumAcc 0 xs + length xs";
-    let deferred = |strictness| run(text, switches(true, strictness, false)).profile.total;
+    let options = |it| Options { without: Some("speculate"), ..switches(true, it, false) };
+    let deferred = |strictness| run(text, options(strictness)).profile.total;
     assert_eq!(deferred(true).deferred, 0);
     assert!(deferred(true).allocated + 90 < deferred(false).allocated);
 }
@@ -80,6 +81,16 @@ work n = foldl (+) 0 [best 0 [1 .. k] | k <- [1 .. n]]
     {
         assert!(cycles(main) < returned + returned / 50, "{main}: {} and {returned}", cycles(main));
     }
+}
+
+#[test]
+fn data_is_compared_once_for_all_three_outcomes() {
+    let text = "
+order x y = if x < y then -1 else if x > y then 1 else 0
+main = let word = replicate 500 'a' in sum [order word (word ++ end) | end <- [[], []]]";
+    let cycles = |text: &str| run(text, Options::default()).profile.total.cycles;
+    let once = cycles(&text.replace("x > y", "False"));
+    assert!(cycles(text) < once + once / 10, "{} and {once}", cycles(text));
 }
 
 #[test]

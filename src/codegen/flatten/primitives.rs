@@ -3,7 +3,7 @@
 use super::{Binding, Builder};
 use crate::codegen::flow::{Arg, At, Cases, Head, Node, Role, Step, Var};
 use crate::ir::{self, Con, Expr, Prim, Site};
-use crate::machine::Op;
+use crate::machine::{FaultKind, Op};
 
 impl<'a> Builder<'a> {
     pub(super) fn operands(&mut self, operands: &'a [Expr]) -> [Arg; 2] {
@@ -54,7 +54,7 @@ impl<'a> Builder<'a> {
         Node { head: Head::Con(Con::LINK), args: vec![self.slot(link, 0, site)] }
     }
 
-    /// Compares evaluated operands, and lets `way` go on for `False` and for `True`.
+    /// Compares evaluated operands, or tests one for readiness, and lets `way` go on for `False` and for `True`.
     pub(super) fn branch(
         &mut self,
         prim: Prim,
@@ -62,15 +62,21 @@ impl<'a> Builder<'a> {
         site: Site,
         way: impl Fn(&mut Self, Con),
     ) {
-        let (op, operands) = operation(prim, args);
         let outcomes = [Con::FALSE, Con::TRUE];
+        let follow = |this: &mut Self, ways: [At; 2]| {
+            for (next, con) in ways.into_iter().zip(outcomes) {
+                this.cursor = next;
+                ir::deep(|| way(this, con));
+            }
+        };
+        if prim == Prim::Ready {
+            let ways = self.split_on_readiness(args[0], site);
+            return follow(self, ways);
+        }
+        let (op, operands) = operation(prim, args);
         if args.iter().any(|arg| matches!(arg, Arg::Literal(atom) if atom.is_number())) {
             let ways = self.split(op, operands, None, site);
-            for (next, con) in ways.into_iter().zip(outcomes) {
-                self.cursor = next;
-                ir::deep(|| way(self, con));
-            }
-            return;
+            return follow(self, ways);
         }
         let data = self.hole();
         let on_numbers = self.split(op, operands, Some(data), site);
@@ -88,6 +94,15 @@ impl<'a> Builder<'a> {
                 self.end(site, Step::Goto { block, args: Vec::new() });
             }
         }
+    }
+
+    /// A number is no less than itself. Anything else leaves the test by the way for data.
+    fn split_on_readiness(&mut self, arg: Arg, site: Site) -> [At; 2] {
+        let unready = self.hole();
+        let [never, ready] = self.split(Op::Ge, [arg; 2], Some(unready), site);
+        self.cursor = never;
+        self.end(site, Step::Fail(FaultKind::TypeError));
+        [unready, ready]
     }
 
     pub(super) fn split(
@@ -126,10 +141,10 @@ pub fn operation(prim: Prim, [a, b]: [Arg; 2]) -> (Op, [Arg; 2]) {
         Prim::Ge => Op::Ge,
         Prim::Chr => Op::Chr,
         Prim::Tag => Op::Tag,
-        Prim::Load => Op::Load,
+        Prim::Load | Prim::Input => Op::Load,
         Prim::Store => Op::Store,
-        Prim::Slot(_) | Prim::NewCell | Prim::ReadCell | Prim::WriteCell => {
-            unreachable!("it works on a node")
+        Prim::Ready | Prim::Slot(_) | Prim::NewCell | Prim::ReadCell | Prim::WriteCell => {
+            unreachable!("it is more than an operation")
         }
     };
     (op, [a, b])

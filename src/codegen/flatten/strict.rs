@@ -117,10 +117,13 @@ impl<'a> Builder<'a> {
     fn case(&mut self, case: &'a Case, site: Site) {
         let is_boolean = case.alts.iter().all(|alt| [Con::FALSE, Con::TRUE].contains(&alt.con));
         if let Kind::Prim(prim, operands) = &case.scrutinee.kind
-            && prim.is_comparison()
+            && (prim.is_comparison() || *prim == Prim::Ready)
             && is_boolean
         {
-            let args = self.operands(operands);
+            let args = match prim {
+                Prim::Ready => [self.delay(&operands[0]), Arg::ZERO],
+                _ => self.operands(operands),
+            };
             return self.branch(*prim, args, case.scrutinee.site, |this, con| {
                 this.bind(case.binder, Binding::Arg(this.bare(con)));
                 let alt = case.alts.iter().find(|alt| alt.con == con);

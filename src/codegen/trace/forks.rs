@@ -40,6 +40,9 @@ impl Tracer<'_> {
             return self.run(trace, ways[holds.value as usize]);
         }
         let may_be_data = !operands.iter().any(|&value| trace.fact(value).is(Fact::NUMBER));
+        if op == Op::Ge && operands[0] == operands[1] && !may_be_data {
+            return self.run(trace, ways[1]);
+        }
         let (operands, is_negated) = self.early_comparison(&trace, op, operands)?;
         if let Some(data) = data.filter(|_| may_be_data) {
             if self.given.distrusts(at) {

@@ -3,8 +3,8 @@
 use super::Simplifier;
 use super::inline::Argument;
 use crate::ir::build::{force, var};
-use crate::ir::{Con, Expr, Global, Join, Kind, Var};
-use crate::opt::terms::bind;
+use crate::ir::{Con, Expr, Global, Kind, Var};
+use crate::opt::terms::{bind, join};
 
 /// How far into nested constructors the fields are given names, so that they can be known.
 pub const NAMED_DEPTH: usize = 16;
@@ -145,9 +145,7 @@ impl Binding {
             (Binding::Let(name, bound), _) if first == Some(name) => force(name, bound, body),
             (Binding::Let(name, bound), _) => bind(name, bound, body),
             (Binding::LetRec(bindings), _) => Kind::LetRec(bindings, Box::new(body)).at(site),
-            (Binding::Join(label, params, join), _) => {
-                Kind::Join(Box::new(Join { label, params, body: join, scope: body })).at(site)
-            }
+            (Binding::Join(label, params, shared), _) => join(label, params, shared, body),
         }
     }
 }
