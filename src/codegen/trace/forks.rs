@@ -40,15 +40,21 @@ impl Tracer<'_> {
             return self.run(trace, ways[holds.value as usize]);
         }
         let may_be_data = !operands.iter().any(|&value| trace.fact(value).is(Fact::NUMBER));
-        if op == Op::Ge && operands[0] == operands[1] && !may_be_data {
-            return self.run(trace, ways[1]);
-        }
+        // A test of readiness holds for every number, and its way for data is no rarity.
+        let is_readiness = op == Op::Ge && operands[0] == operands[1] && data.is_some();
         let (operands, is_negated) = self.early_comparison(&trace, op, operands)?;
         if let Some(data) = data.filter(|_| may_be_data) {
             if self.given.distrusts(at) {
-                return Tracer { effort: Effort::Plain, ..*self }.run(trace, data);
+                let effort = if is_readiness { self.effort } else { Effort::Plain };
+                return Tracer { effort, ..*self }.run(trace, data);
             }
             trace.doubts.push((at, 0.0));
+        }
+        if is_readiness {
+            if may_be_data {
+                trace.operate(op, Mode::Test, operands, self.plan.flow[at].site);
+            }
+            return self.run(trace, ways[1]);
         }
         let candidates = self.candidates(&trace, at, ways.len(), true);
         let best = likeliest(candidates.iter())?;
