@@ -25,6 +25,8 @@ impl Con {
 pub struct Constructor {
     pub name: String,
     pub arity: usize,
+    /// How many of its fields a comparison goes by. Any others are an index to those.
+    pub compared: usize,
     pub family: FamilyId,
     /// Unique in the program. A family's tags ascend from a multiple of a power of two that
     /// covers them, so that their low bits index a table of alternatives.
@@ -66,17 +68,23 @@ impl Constructors {
         let family = FamilyId(self.families.len() as u32);
         let first_tag = self.tag_limit().next_multiple_of(block(members.len()));
         let first = self.constructors.len() as u32;
-        self.constructors.extend(
-            members.into_iter().zip(first_tag..).map(|((name, arity), tag)| Constructor {
+        self.constructors.extend(members.into_iter().zip(first_tag..).map(
+            |((name, arity), tag)| Constructor {
                 name: name.into(),
                 arity,
+                compared: arity,
                 family,
                 tag,
-            }),
-        );
+            },
+        ));
         let members = (first..self.constructors.len() as u32).map(Con).collect();
         self.families.push(Family { members, open });
         family
+    }
+
+    /// Makes comparisons pass over the last field of `con`.
+    pub fn ignore_last_field(&mut self, con: Con) {
+        self.constructors[con.0 as usize].compared -= 1;
     }
 
     /// One past the last family's block of tags.

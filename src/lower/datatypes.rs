@@ -87,6 +87,14 @@ impl<'a> Datatypes<'a> {
         data.constructors.iter().map(add).collect()
     }
 
+    /// Whether `con` is one of the library's maps, sets and arrays. Its last field, of type `Index`,
+    /// holds the contents again, in a shape that must not show.
+    pub fn is_collection(&self, con: Con) -> bool {
+        let last = self.fields(con).last().map(|field| &field.ty);
+        self.declaration(con).is_some_and(|it| it.library)
+            && matches!(last, Some(Type::Named(name)) if &**name == "Index")
+    }
+
     pub fn tuple(&mut self, size: usize) -> Con {
         if let Some(&con) = self.tuples.get(&size) {
             return con;

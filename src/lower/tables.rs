@@ -66,7 +66,7 @@ impl Lowering<'_> {
             }
             Table::Slots => {
                 let slots =
-                    built.iter().map(|&con| (tag(con), tags.of(con).arity.min(FIELDS) as i64));
+                    built.iter().map(|&con| (tag(con), tags.of(con).compared.min(FIELDS) as i64));
                 self.by_tag(param, slots.collect(), site)
             }
             Table::Type => {
@@ -141,7 +141,7 @@ impl Lowering<'_> {
     fn is_shown_by_shape(&self, con: Con) -> bool {
         let private =
             self.types.declaration(con).is_some_and(|it| it.library && !it.data.derives("Show"));
-        !private && self.types.first_of(con) != Con::NIL
+        (!private || self.types.is_collection(con)) && self.types.first_of(con) != Con::NIL
     }
 
     /// A value that cannot be shown is searched into another family's `case`, and fails there.
@@ -168,6 +168,12 @@ impl Lowering<'_> {
         let labels: Vec<_> = declared.iter().filter_map(|field| field.label.as_ref()).collect();
         let (form, mut parts) = match self.types[con].origin {
             Origin::Tuple => ("Tuple", Vec::new()),
+            // As a call of the function that builds it, such as `fromList`.
+            _ if self.types.is_collection(con) => {
+                values.pop();
+                let function = name[..1].to_lowercase() + &name[1..];
+                ("Prefix", vec![self.text(&function, site)])
+            }
             Origin::Declared(it) if it.syntax.infix => {
                 let operator = if is_operator(&name) { name } else { format!("`{name}`") };
                 ("Infix", vec![int(it.precedence.into(), site), self.text(&operator, site)])

@@ -63,8 +63,11 @@ impl Tags {
     fn add_family(&mut self, types: &Datatypes, members: Vec<Con>, open: bool) {
         let described = members.iter().map(|&it| (&types[it].name, types.arity(it)));
         let family = self.constructors.add_family(described, open);
-        for (old, &new) in members.iter().zip(&self.constructors[family].members) {
+        for (old, new) in members.into_iter().zip(self.constructors[family].members.clone()) {
             self.settled[old.0 as usize] = Some(new);
+            if types.is_collection(old) {
+                self.constructors.ignore_last_field(new);
+            }
         }
     }
 

@@ -136,7 +136,7 @@ fn types_of(
             classes.iter().position(|&it| it == class)
         };
         let table = &program.constructors;
-        let fields = |&con: &Con| (0..table[con].arity).map(|index| field(con, index)).collect();
+        let fields = |&con: &Con| (0..table[con].compared).map(|index| field(con, index)).collect();
         types.push((family, table[family].members.iter().map(fields).collect()));
     }
     Some(types)

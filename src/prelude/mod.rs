@@ -52,6 +52,9 @@ const ABSENT: &[(&str, &str)] = &[
     ("%", "`mod` and `rem` give remainders"),
 ];
 
+/// The modules that are private, or whose names are meant to be qualified.
+const UNADVISED: [&str; 3] = ["Redgen", "Data.Map", "Data.Set"];
+
 /// The names of the library's modules.
 pub fn modules() -> impl Iterator<Item = &'static str> {
     LIBRARY.iter().map(|(name, _)| name.as_str())
@@ -72,18 +75,21 @@ pub(crate) fn advice(name: &str) -> Option<String> {
     }
     let (module, _) = LIBRARY
         .iter()
-        .filter(|(module, _)| !module.starts_with("Redgen"))
+        .filter(|(module, _)| !UNADVISED.iter().any(|start| module.starts_with(start)))
         .find(|(_, text)| text.contains(name) && offers(text, name))?;
     Some(format!("it needs `import {module}`"))
 }
 
-/// Whether a module defines `name`, or lists it among its exports.
+/// Whether a module lists `name` among its exports, or defines it and exports all that it defines.
 fn offers(module: &str, name: &str) -> bool {
     let module = syntax::parse(0, module, &mut Vec::new());
     let listed = module.exports.iter().flatten().filter_map(|item| match item {
         Item::Value(name) => Some(name),
         _ => None,
     });
-    let defined = module.bindings.list.iter().flat_map(|binding| binding.names());
+    let own = module.name.as_ref().map(|name| &name.text);
+    let is_own = |item: &Item| matches!(item, Item::Module(it) if Some(&it.text) == own);
+    let is_open = module.exports.as_ref().is_none_or(|items| items.iter().any(is_own));
+    let defined = module.bindings.list.iter().filter(|_| is_open).flat_map(|it| it.names());
     listed.chain(defined).any(|other| &*other.text == name)
 }

@@ -40,7 +40,8 @@ fn names() {
         "main x = 1",
         "unused total = totl + lenght []\nmain = sort (M.map 1)",
         "f 1 = 1\ng x x = let { a = 1; a = 2 } in a\nf 2 = 3\nmain = f 1",
-        "import Data.Map\nimport Data.Lsit\nmain = 1",
+        "import Control.Concurrent\nimport Data.Lsit\nmain = 1",
+        "main = (delete, mapMaybe, listArray, along)",
         "import Data.List (srot, mergeSort)\nmain = 1",
     ]));
 }

@@ -67,6 +67,14 @@ fn all_of_the_library_lowers_to_sound_core_at_any_width() {
         let starts = source.text().lines().filter(|line| line.starts_with(char::is_lowercase));
         let words = starts.filter_map(|line| line.split(' ').next());
         let keywords = ["module", "import", "data", "newtype", "type", "infix", "infixl", "infixr"];
+        // What a module keeps to itself is reached from what it lists.
+        let header = source.text().split_once(&format!("module {module}")).unwrap().1;
+        let exports = header.split_once("where").unwrap().0;
+        let is_open = !exports.contains('(')
+            || [',', ')'].iter().any(|end| exports.contains(&format!("module {module}{end}")));
+        let words = words.filter(|word| {
+            is_open || exports.split([' ', ',', '(', ')', '\n']).any(|it| it == *word)
+        });
         // Single letters are the left operands of operators, as `xs` is.
         let names: Vec<_> = words
             .filter(|word| !keywords.contains(word) && word.len() > 1 && !word.starts_with("xs"))
