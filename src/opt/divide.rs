@@ -9,7 +9,6 @@
 //! ```
 
 use super::Optimiser;
-use super::calls::CallGraph;
 use super::terms::{join, jump};
 use crate::ir::build::{binary, branch, force, int, var};
 use crate::ir::{Expr, Kind, Prim, Program, Var, deep};
@@ -19,7 +18,7 @@ const ADDED: usize = 20;
 
 impl Optimiser<'_> {
     pub(super) fn divide_by_constants(&mut self) {
-        let mut left = self.allowance(&CallGraph::new(self.program)) / ADDED;
+        let mut left = self.late_allowance() / ADDED;
         let width = self.config.int_width;
         self.program.for_each_body(|program, _, body| {
             Divider { program, width, left: &mut left }.expr(body);

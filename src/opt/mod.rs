@@ -77,6 +77,9 @@ const ROUNDS: usize = 3;
 const MOST_GROWTH: usize = 3;
 const SPARE_WEIGHT: usize = 3000;
 
+/// `speculate` and `divide` can each count on one part in this many of the limit on weight.
+const RESERVE: usize = 10;
+
 /// Runs the passes that `options` ask for.
 pub fn optimise(program: &mut Program, options: &Options, config: &Config, observer: Observer) {
     if options.level == 0 && !options.strictness && !options.cps {
@@ -226,6 +229,11 @@ impl Optimiser<'_> {
     /// The weight that the program may still gain.
     fn allowance(&self, graph: &CallGraph) -> usize {
         self.limit.saturating_sub(cost::total_weight(self.program, graph.order()))
+    }
+
+    /// The weight that each of the last passes may add, even if those before it have left none.
+    fn late_allowance(&self) -> usize {
+        self.allowance(&CallGraph::new(self.program)).max(self.limit / RESERVE)
     }
 
     fn check(&self, pass: &str) {

@@ -18,7 +18,6 @@ use petgraph::visit::{Dfs, Reversed, Walker};
 use rustc_hash::FxHashSet;
 
 use super::Optimiser;
-use super::calls::CallGraph;
 use super::cost::weight;
 use super::flow::{Flow, Subject};
 use super::terms::{bind, bind_all, join, jump};
@@ -33,7 +32,7 @@ const MOST_SUMS: usize = 2;
 
 impl Optimiser<'_> {
     pub(super) fn speculate(&mut self) {
-        let mut allowance = self.allowance(&CallGraph::new(self.program));
+        let mut allowance = self.late_allowance();
         // The flow analysis knows only thunks that have names.
         let mut named = self.program.clone();
         let mut thunks = FxHashSet::default();

@@ -47,3 +47,15 @@ fn a_fold_over_lazy_input_is_strict() {
 fn the_halves_of_a_lazy_pair_are_evaluated_in_their_turn() {
     check("main = let (a, b) = span (< 20000) [1 ..] in length a + head b", "39999\n");
 }
+
+#[test]
+fn a_program_that_has_used_up_its_growth_still_makes_no_chains() {
+    let line = |n| format!("sum (map (+ {n}) (filter (> {n}) (concatMap (\\x -> [x, {n}]) xs)))");
+    let text = format!(
+        "f xs = {}
+go n a b = if n == 0 then a else go (n - 1) b ((a + b) `mod` 2)
+main = f [] + f (tail [1]) + go 30001 0 1",
+        (1..120).map(line).collect::<Vec<_>>().join(" + ")
+    );
+    check(&text, "1\n");
+}
