@@ -20,9 +20,14 @@ impl Optimiser<'_> {
     pub(super) fn divide_by_constants(&mut self) {
         let mut left = self.late_allowance() / ADDED;
         let width = self.config.int_width;
-        self.program.for_each_body(|program, _, body| {
-            Divider { program, width, left: &mut left }.expr(body);
-        });
+        // Room may run out, and the many divisions of a large function each run less often.
+        let mut globals = self.program.reachable();
+        globals.sort_by_cached_key(|&global| self.program[global].body.size());
+        for global in globals {
+            let mut body = self.program[global].body.take();
+            Divider { program: self.program, width, left: &mut left }.expr(&mut body);
+            self.program[global].body = body;
+        }
     }
 }
 
