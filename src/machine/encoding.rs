@@ -57,7 +57,7 @@ impl Encoding {
         let mut t = Layout::default();
         let source = index_bits(Source::COUNT as u32);
         let code = config.code_bits();
-        let continuation = Self::continuation_layout(&config);
+        let continuation = continuation_layout(&config);
         Encoding {
             config,
             // A literal is never a pointer, so two bits tell its kind.
@@ -92,16 +92,6 @@ impl Encoding {
             template: t,
             continuation,
         }
-    }
-
-    pub fn continuation_layout(config: &Config) -> Layout {
-        let mut layout = Layout::default();
-        layout.field("table", config.code_bits());
-        layout.field("bits", index_bits(config.code_bits() + 1));
-        layout.field("expect", 2);
-        layout.field("family", config.tag_bits());
-        layout.field("keep", 1);
-        layout
     }
 
     pub fn atom_bits(&self) -> u32 {
@@ -274,6 +264,17 @@ impl Encoding {
         };
         Some(template)
     }
+}
+
+/// In the order of the fields of [`Continuation`].
+fn continuation_layout(config: &Config) -> Layout {
+    let mut layout = Layout::default();
+    layout.field("table", config.code_bits());
+    layout.field("bits", index_bits(config.code_bits() + 1));
+    layout.field("expect", 2);
+    layout.field("family", config.tag_bits());
+    layout.field("keep", 1);
+    layout
 }
 
 /// A source's place on the multiplexers: a four-way one for the fields, which come last from RAM,

@@ -67,7 +67,7 @@ impl Config {
     /// This core, with its block RAM as the cache of a heap and a stack that fill 32 MB.
     pub fn with_external(self, sdram: Sdram) -> Config {
         let cache = (1 << self.heap.max(1).ilog2()).max(64);
-        // Few programs live near the top of a stack this deep, and tags need block RAMs too.
+        // Half the frames are window enough, and in the default core save 13 block RAMs.
         let window = 1 << (self.frames() / 2).max(2).ilog2();
         let external = Some(External { cache, window, sdram });
         Config { heap: 1_000_000, stack: 550_000, external, ..self }

@@ -152,7 +152,7 @@ fn paging(config: &Config) -> Value {
     let line = index_bits(config.most_lines());
     let (mut order, mut answer) = (Layout::default(), Layout::default());
     order.field("chosen", caches);
-    for stage in ["clear", "idle", "look", "evict", "fill", "again"] {
+    for stage in ["clear", "idle", "look", "fill", "again"] {
         order.field(stage, 1);
     }
     order.field("line", line);
