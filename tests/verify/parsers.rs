@@ -4,7 +4,7 @@
 use redgen::board::Board;
 use redgen::compile::{Options, compile};
 use redgen::devices::Bench;
-use redgen::machine::{Bits, Config, Encoding};
+use redgen::machine::{self, Alloc, Bits, Config, Encoding, Header, Mode, Transfer};
 use redgen::sim::Simulator;
 use redgen::source::Source;
 
@@ -39,9 +39,23 @@ pub fn word(bytes: &[u8]) {
     for (n, &byte) in bytes.iter().enumerate().take(4 * word.0.len()) {
         word.0[n / 4] |= u32::from(byte) << (n % 4 * 8);
     }
-    if let Some(template) = encoding.decode(&word) {
-        assert_eq!(encoding.decode(&encoding.encode(&template)), Some(template));
+    let Some(mut template) = encoding.decode(&word) else { return };
+    let again = encoding.decode(&encoding.encode(&template)).unwrap();
+    // Encoding settles two things: the exit of a template without a test, and that what a selector
+    // selects from is shared.
+    if template.alus.iter().flatten().all(|alu| alu.mode != Mode::Test) {
+        template.otherwise = template.unready.unwrap_or(template.otherwise);
     }
+    let mut nodes = Vec::from_iter(template.allocs.into_iter().flatten());
+    if let Transfer::Fill { header, .. } = template.transfer {
+        nodes.push(Alloc { header, fields: template.fields });
+    }
+    for Alloc { header, fields: [first, ..] } in nodes {
+        let shared = matches!(header, Header::Select(..))
+            && !matches!(first, machine::Source::Zero | machine::Source::Literal(_));
+        template.share |= u32::from(shared) << first.index();
+    }
+    assert_eq!(again, template);
 }
 
 #[test]
