@@ -15,7 +15,7 @@ use crate::machine::{
 };
 
 /// Each module comes before those that it instantiates.
-const MODULES: [&str; 26] = [
+const MODULES: [&str; 27] = [
     "core",
     "reducer",
     "code",
@@ -24,6 +24,7 @@ const MODULES: [&str; 26] = [
     "crossbar",
     "alu",
     "compare",
+    "equality",
     "slow",
     "divider",
     "transfer",

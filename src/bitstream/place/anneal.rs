@@ -3,18 +3,18 @@
 use fastrand::Rng;
 
 use super::PlaceError;
-use super::fabric::{Fabric, has_logic};
+use super::fabric::{Fabric, block_ram_sites, has_logic};
 use super::netlist::{Kind, Netlist, Spot};
 use super::timing::{Timing, distance};
 
 /// The timing is analysed again in each round, in which each group is tried this often.
-const ROUNDS: usize = 1500;
+const ROUNDS: usize = 3000;
 const TRIES: usize = 6;
 /// The first and last temperatures. Costs are in tiles of an ordinary wire.
-const HOT: f32 = 14.0;
+const HOT: f32 = 30.0;
 const COLD: f32 = 0.6;
 /// The weight of a wire through which every long path runs.
-const URGENCY: f32 = 4000.0;
+const URGENCY: f32 = 8000.0;
 /// What timing may add to a weight at first. Heavy wires would freeze their cells where they start.
 const FIRST_CAP: f32 = 4.0;
 /// Weights follow the timing slowly, or paths would only take turns at being the longest.
@@ -40,6 +40,7 @@ pub(super) fn anneal(netlist: &Netlist, seed: u64) -> Result<Vec<Spot>, PlaceErr
     let mut annealer = Annealer::new(netlist, seed)?;
     let blocks: Vec<_> =
         (0..netlist.cells.len()).filter(|&n| netlist.cells[n].kind == Kind::BlockRam).collect();
+    let sites: Vec<_> = block_ram_sites().collect();
     let mut shares = timing.shares(&annealer.spots, 1.0);
     let mut best = (f32::MAX, annealer.spots.clone());
     for round in 0..ROUNDS {
@@ -54,8 +55,8 @@ pub(super) fn anneal(netlist: &Netlist, seed: u64) -> Result<Vec<Spot>, PlaceErr
         for _ in 0..TRIES * netlist.groups.len() {
             annealer.try_group(temperature);
         }
-        for _ in 0..blocks.len() {
-            annealer.try_blocks(&blocks, temperature);
+        for _ in 0..TRIES * blocks.len() {
+            annealer.try_block(&blocks, &sites, temperature);
         }
         let period = timing.period(&annealer.spots);
         if progress > 0.95 && period < best.0 {
@@ -129,10 +130,14 @@ impl<'a> Annealer<'a> {
     }
 
     /// Tries to swap two block RAMs.
-    fn try_blocks(&mut self, blocks: &[usize], temperature: f32) {
-        let [a, b] = [(); 2].map(|()| blocks[self.random.usize(..blocks.len())]);
+    /// Tries a block RAM in any site, and the one that is in its way in its own.
+    fn try_block(&mut self, blocks: &[usize], sites: &[Spot], temperature: f32) {
+        let block = blocks[self.random.usize(..blocks.len())];
+        let (from, to) = (self.spots[block], sites[self.random.usize(..sites.len())]);
+        let other = blocks.iter().find(|&&other| other != block && self.spots[other] == to);
         self.moves.clear();
-        self.moves.extend([(a, self.spots[a], self.spots[b]), (b, self.spots[b], self.spots[a])]);
+        self.moves.push((block, from, to));
+        self.moves.extend(other.map(|&other| (other, to, from)));
         self.settle(temperature);
     }
 

@@ -11,6 +11,13 @@ pub(super) fn has_logic(spot: Spot) -> bool {
     (2..COLUMNS - 2).contains(&spot.x) && (2..ROWS - 2).contains(&spot.y) && spot.y % 12 != 10
 }
 
+/// Four rows of thirteen fours. The clock's spine moves the right half over by two columns.
+pub(super) fn block_ram_sites() -> impl Iterator<Item = Spot> {
+    let column = |n: i16| 4 + n / 4 * 9 + n % 4 * 2 + if n < 28 { 0 } else { 2 };
+    let row = move |y| (0..52).map(move |n| Spot { x: column(n), y, slot: n % 4 });
+    [22, 46, 70, 82].into_iter().flat_map(row)
+}
+
 pub(super) fn tile(spot: Spot) -> usize {
     spot.y as usize * COLUMNS as usize + spot.x as usize
 }

@@ -7,7 +7,8 @@ use serde_json::{Map, Value, json};
 
 use super::PlaceError;
 
-/// A tile, and a slot in it: 0 to 7 are LUTs, and 8 to 15 the flip-flops beside them.
+/// A tile, and a slot in it: 0 to 7 are LUTs, and 8 to 15 the flip-flops beside them. A block
+/// RAM's slot is its number among four.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) struct Spot {
     pub x: i16,
@@ -101,8 +102,6 @@ impl Netlist {
     /// not check them, and would bind carry cells and LUT RAMs as plain LUTs, whose inputs its
     /// router is free to swap.
     pub fn write(&self, spots: &[Spot], json: &mut Map<String, Value>) {
-        let blocks = self.cells.iter().filter(|cell| cell.kind == Kind::BlockRam);
-        let blocks: BTreeMap<_, _> = blocks.map(|cell| (cell.spot, &cell.bel)).collect();
         for ((cell, &spot), json) in self.cells.iter().zip(spots).zip(json.values_mut()) {
             let Spot { x, y, slot } = spot;
             let slice = format!("X{x}/Y{y}/SLICE{}", ['A', 'B', 'C', 'D'][slot as usize % 8 / 2]);
@@ -110,7 +109,7 @@ impl Netlist {
                 Kind::Lut => format!("{slice}.K{}", slot % 2),
                 Kind::FlipFlop => format!("{slice}.FF{}", slot % 2),
                 Kind::RamWriter => format!("{slice}.RAMW"),
-                Kind::BlockRam => blocks[&spot].clone(),
+                Kind::BlockRam => format!("X{x}/Y{y}/EBR{slot}"),
                 Kind::Multiplier | Kind::Other => cell.bel.clone(),
             };
             if let Some(attributes) = json["attributes"].as_object_mut() {
@@ -140,7 +139,11 @@ fn read_cell(json: &Value, signals: &mut BTreeMap<String, usize>) -> Option<Cell
     let (y, site) = rest.split_once('/')?;
     let slice = site.strip_prefix("SLICE").and_then(|rest| "ABCD".find(rest.get(..1)?));
     let slot = slice.map_or(0, |slice| 2 * slice as i16 + site.ends_with('1') as i16);
-    let slot = if kind == Kind::FlipFlop { slot + 8 } else { slot };
+    let slot = match kind {
+        Kind::FlipFlop => slot + 8,
+        Kind::BlockRam => site.strip_prefix("EBR")?.parse().ok()?,
+        _ => slot,
+    };
 
     let connections = json["connections"].as_object()?;
     let ports = |direction: &str| -> Vec<_> {

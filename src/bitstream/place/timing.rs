@@ -89,7 +89,7 @@ impl Timing {
                 let Some(&from) = netlist.drivers.get(net) else { continue };
                 let (mut wire, mut entry) = (None, 0.0);
                 if !is_dedicated(cell, input) {
-                    (wire, entry) = (Some(wires.len()), 0.25 + 0.05 * (fanouts[net] as f32).log2());
+                    (wire, entry) = (Some(wires.len()), 0.4 + 0.05 * (fanouts[net] as f32).log2());
                     wires.push(Wire { from, to: index, fanout: fanouts[net] });
                 }
                 edges.extend(clocked(cell.kind).map(|(_, setup)| (*net, END, wire, entry + setup)));
