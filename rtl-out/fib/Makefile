@@ -14,6 +14,7 @@ COMPONENT = \
 	redgen_crossbar.v \
 	redgen_alu.v \
 	redgen_compare.v \
+	redgen_equality.v \
 	redgen_slow.v \
 	redgen_divider.v \
 	redgen_transfer.v \

@@ -90,13 +90,16 @@ module redgen_arrival #(
   reg [FIELDS*ATOM-1:0] mended;
   integer n;
   always @* begin
+    mended = origin_fields_i;
     for (n = 0; n < FIELDS; n = n + 1) begin
-      mended[n*ATOM+:ATOM] = origin_field_i == n[1:0] ? detour_value_o : origin_fields_i[n*ATOM+:ATOM];
+      if (origin_field_i == n[1:0]) mended[n*ATOM+:ATOM] = detour_value_o;
       if (mended[(n+1)*ATOM-1]) mended[(n+1)*ATOM-3] = 1'b1;
     end
   end
 
-  assign next_write_address_o = rewrite_i ? rewrite_address_i : mends ? origin_i[TAG+:ADDRESS] : address_o;
+  wire [ADDRESS-1:0] origin = origin_i[TAG+:ADDRESS];
+  wire writes = rewrite_i || updates_i || fills_i || mends || frees || defers || claims_o;
+  assign next_write_address_o = rewrite_i ? rewrite_address_i : mends ? origin : address_o;
 
   reg [NODE-1:0] node;
   always @* begin
@@ -113,7 +116,7 @@ module redgen_arrival #(
 
   always @(posedge clk_i) if (step_i) begin
     detour_q <= !rst_i && detour_o && wait_i;
-    write_o <= !rst_i && (rewrite_i || updates_i || fills_i || mends || frees || defers || claims_o);
+    write_o <= !rst_i && writes;
     frees_o <= frees;
     write_address_o <= next_write_address_o;
     write_node_o <= node;

@@ -138,7 +138,8 @@ module redgen_bank #(
 
   wire [MARKS-1:0] marks = rewritten_q ? written_marks_q : stored_marks;
   wire [MARKS-1:0] place = FIRST << (read_row_q & (MARKS[ROW-1:0] - 1'b1));
-  wire [MARKS-1:0] written_marks = mark_i ? marks | place : fresh_i ? {MARKS{1'b0}} : marks & ~place;
+  wire [MARKS-1:0] unmarked = fresh_i ? {MARKS{1'b0}} : marks & ~place;
+  wire [MARKS-1:0] written_marks = mark_i ? marks | place : unmarked;
   wire changes_mark = (mark_i && !marked_o) || (sweeps && (fresh_i || marked_o));
 
   assign marked_o = (marks & place) != {MARKS{1'b0}};

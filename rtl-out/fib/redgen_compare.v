@@ -1,13 +1,8 @@
 // Written by redgen. It is yours to use, change and share, on any terms.
 // Compares two payloads: for order, for equality, or by their tags. With none of these, it holds.
-//
-// This ends the core's longest path. Synthesis does not know that the operands come late, and
-// would trade depth for area here unless it were a module of its own.
-(* keep_hierarchy *)
 module redgen_compare #(
     parameter PAYLOAD = 32,
-    parameter INT     = 32,
-    parameter TAG     = 12
+    parameter INT     = 32
 ) (
     input  wire [PAYLOAD-1:0] left_i,
     input  wire [PAYLOAD-1:0] right_i,
@@ -19,14 +14,25 @@ module redgen_compare #(
   // Two halves side by side are quicker than one carry chain.
   localparam HALF = INT / 2;
   wire [HALF:0] low = {1'b0, left_i[HALF-1:0]} - {1'b0, right_i[HALF-1:0]};
-  wire [INT:HALF] high = {left_i[INT-1], left_i[INT-1:HALF]} - {right_i[INT-1], right_i[INT-1:HALF]};
+  wire [INT-1:HALF] left = left_i[INT-1:HALF], right = right_i[INT-1:HALF];
+  wire [INT:HALF] high = {left[INT-1], left} - {right[INT-1], right};
   wire unused = &{low[HALF-1:0], high[INT-1:HALF]};
-  // Written so that synthesis does not take equality from the slower carry chain.
-  wire [PAYLOAD-1:0] unlike = left_i ^ right_i;
+  wire choice, equal, tag_will_do;
+
+  redgen_equality u_equality (
+      .left_i       (left_i),
+      .right_i      (right_i),
+      .orders_i     (orders_i),
+      .equates_i    (equates_i),
+      .matches_tag_i(matches_tag_i),
+      .choice_o     (choice),
+      .equal_o      (equal),
+      .tag_will_do_o(tag_will_do)
+  );
 
   redgen_mux u_outcome (
-      .select_i({orders_i, orders_i ? ~|unlike[INT-1:HALF] : equates_i}),
-      .words_i ({low[HALF], high[INT], ~|unlike, ~|unlike[TAG-1:0] || !matches_tag_i}),
+      .select_i({orders_i, choice}),
+      .words_i ({low[HALF], high[INT], equal, tag_will_do}),
       .word_o  (outcome_o)
   );
 endmodule

@@ -38,8 +38,8 @@ module redgen_crossbar #(
 );
   localparam VALUE = REGISTERS - 1, HAND = REGISTERS + FIELDS, ALL = DESTINATIONS + OPERANDS;
 
-  function [ATOM-1:0] shared_if(input share, input [ATOM-1:0] atom);
-    shared_if = {atom[ATOM-1:ATOM-2], atom[ATOM-3] || (share && atom[ATOM-1]), atom[ATOM-4:0]};
+  function [ATOM-1:0] shared_if(input copied, input [ATOM-1:0] atom);
+    shared_if = {atom[ATOM-1:ATOM-2], atom[ATOM-3] || (copied && atom[ATOM-1]), atom[ATOM-4:0]};
   endfunction
 
   wire [REGISTERS*ATOM-1:0] registers;
@@ -56,7 +56,8 @@ module redgen_crossbar #(
     end
 
     for (n = 0; n < FIELDS; n = n + 1) begin : g_field
-      assign fields[n*ATOM+:ATOM] = shared_if(fields_shared_i || share_i[REGISTERS+n], fields_i[n*ATOM+:ATOM]);
+      wire share = fields_shared_i || share_i[REGISTERS+n];
+      assign fields[n*ATOM+:ATOM] = shared_if(share, fields_i[n*ATOM+:ATOM]);
     end
 
     for (n = 0; n < LATE; n = n + 1) begin : g_late

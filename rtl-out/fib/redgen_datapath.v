@@ -50,12 +50,13 @@ module redgen_datapath #(
   localparam [2:0] DATA = 3'd1;
   localparam [2:0] KIND_DATA = 3'd4, KIND_THUNK = 3'd6;
   localparam [2:0] OVERFLOW = 3'd1, DIVISION_BY_ZERO = 3'd2;
+  localparam [LITERAL-1:0] INT_MASK = ~({LITERAL{1'b1}} << INT);
 
   // A literal is a signed value above two bits of kind. An integer has zeros above its width.
   function [ATOM-1:0] literal(input [LITERAL+1:0] bits);
     begin
       literal = {1'b0, bits[1:0], {PAYLOAD{1'b0}}};
-      literal[LITERAL-1:0] = bits[2+:LITERAL] & (bits[1] ? {LITERAL{1'b1}} : ~({LITERAL{1'b1}} << INT));
+      literal[LITERAL-1:0] = bits[1] ? bits[2+:LITERAL] : bits[2+:LITERAL] & INT_MASK;
     end
   endfunction
 
@@ -109,7 +110,9 @@ module redgen_datapath #(
       .target_o         (target_o),
       .target_late_o    (target_late_o),
       .late_i           ({results, pointer1, pointer0}),
-      .built_o          ({nodes_o[NODE+:FIELDS*ATOM], nodes_o[0+:FIELDS*ATOM], fields_o, registers_o})
+      .built_o          ({
+        nodes_o[NODE+:FIELDS*ATOM], nodes_o[0+:FIELDS*ATOM], fields_o, registers_o
+      })
   );
 
   redgen_alu #(

@@ -66,6 +66,7 @@ module redgen_hand #(
 
   reg [NODE-1:0] node_q;
   reg shared_q;
+  wire [NODE-1:0] built = {{(NODE - FIELDS * ATOM) {1'b0}}, built_fields_i};
   wire [NODE-1:0] known;
 
   // The node from RAM comes last, so it meets the others in the last gate.
@@ -73,7 +74,7 @@ module redgen_hand #(
       .WIDTH(NODE)
   ) u_known (
       .select_i(!moved_i ? 2'd3 : {builds_fields_i, fetches_i}),
-      .words_i ({node_q, {(NODE - FIELDS * ATOM) {1'b0}}, built_fields_i, forwarded_i, {NODE{1'b0}}}),
+      .words_i ({node_q, built, forwarded_i, {NODE{1'b0}}}),
       .word_o  (known)
   );
 

@@ -70,16 +70,17 @@ module redgen_heap #(
       localparam [1:0] BANK = n;
       wire [2:0] mine = {address2[1:0] == BANK, address1[1:0] == BANK, address0[1:0] == BANK};
       wire [2:0] writes = writes_i & mine;
+      wire [ROW-1:0] new_row = mine[0] ? address0[2+:ROW] : address1[2+:ROW];
       assign busy_o[n] = writes != 3'b000;
 
       redgen_bank #(
           .BANK(n)
       ) u_bank (
           .clk_i        (clk_i),
-      .step_i       (step_i),
+          .step_i       (step_i),
           .rst_i        (rst_i),
-      .order_i      (order_i),
-      .answer_o     (answers[n]),
+          .order_i      (order_i),
+          .answer_o     (answers[n]),
           .fetch_row_i  (fetch_i[2+:ROW]),
           .fetched_i    (fetched_i && fetch_bank_q == BANK),
           .fetched_o    (fetched[n*NODE+:NODE]),
@@ -87,7 +88,7 @@ module redgen_heap #(
           .write_i      (busy_o[n]),
           .takes_i      (writes[0] || writes[1]),
           .frees_i      (writes[2] && frees_i),
-          .write_row_i  (writes[2] ? address2[2+:ROW] : mine[0] ? address0[2+:ROW] : address1[2+:ROW]),
+          .write_row_i  (writes[2] ? address2[2+:ROW] : new_row),
           .write_node_i (writes[2] ? node2 : mine[0] ? node0 : node1),
           .free_row_o   (free_row[n]),
           .stock_o      (stocks_o[n*(ROW+1)+:ROW+1]),

@@ -60,7 +60,9 @@ module redgen_marker #(
   wire frames_left = unscanned_q != {DEPTH{1'b0}};
   wire any_grey = greys != {(ADDRESS + 1) {1'b0}};
   wire reads_frame = !found_busy && frames_left;
-  wire reads_node = !found_busy && !frames_left && !shortcut_busy_i && (retry_q || any_grey) && can_peek_i;
+  wire wants_node = !found_busy && !frames_left && !shortcut_busy_i && (retry_q || any_grey);
+  wire reads_node = wants_node && can_peek_i;
+  wire [SLOTS*SLOT-1:0] peeked = {{((SLOTS - FIELDS) * SLOT) {1'b0}}, peeked_i};
 
   assign scan_address_o = unscanned_q[INDEX-1:0];
   assign scanned_o = frame_q;
@@ -96,7 +98,7 @@ module redgen_marker #(
       .step_i   (step_i),
       .rst_i    (rst_i),
       .push_i   (add_i || frame_q || (visit_o && !shortcut_starts_i)),
-      .set_i    (add_i ? added_i : frame_q ? scanned_i : {{((SLOTS - FIELDS) * SLOT) {1'b0}}, peeked_i}),
+      .set_i    (add_i ? added_i : frame_q ? scanned_i : peeked),
       .busy_o   (found_busy),
       .valid_o  (found_valid),
       .address_o(found_address),

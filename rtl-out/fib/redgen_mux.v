@@ -24,7 +24,9 @@ module redgen_mux #(
     if (SELECT == 1) begin : g_two
       assign word_o = select_i ? words[1] : words[0];
     end else if (SELECT == 2) begin : g_four
-      assign word_o = select_i[1] ? (select_i[0] ? words[3] : words[2]) : (select_i[0] ? words[1] : words[0]);
+      wire [WIDTH-1:0] low = select_i[0] ? words[1] : words[0];
+      wire [WIDTH-1:0] high = select_i[0] ? words[3] : words[2];
+      assign word_o = select_i[1] ? high : low;
     end else begin : g_eight
       assign word_o = words[select_i];
     end

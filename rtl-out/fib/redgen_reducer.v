@@ -152,10 +152,12 @@ module redgen_reducer #(
       assign saved[n*ATOM+:ATOM] = saved_q > n ? built_registers[n*ATOM+:ATOM] : {ATOM{1'b0}};
     end
     for (n = 0; n < REGISTERS; n = n + 1) begin : g_register
-      assign register_slots_o[n*SLOT+:SLOT] = {old_registers[(n+1)*ATOM-1], old_registers[n*ATOM+TAG+:ADDRESS]};
+      localparam TOP = (n + 1) * ATOM - 1, AT = n * ATOM + TAG;
+      assign register_slots_o[n*SLOT+:SLOT] = {old_registers[TOP], old_registers[AT+:ADDRESS]};
     end
     for (n = 0; n < FIELDS; n = n + 1) begin : g_field
-      assign field_slots_o[n*SLOT+:SLOT] = {old_fields[(n+1)*ATOM-1], old_fields[n*ATOM+TAG+:ADDRESS]};
+      localparam TOP = (n + 1) * ATOM - 1, AT = n * ATOM + TAG;
+      assign field_slots_o[n*SLOT+:SLOT] = {old_fields[TOP], old_fields[AT+:ADDRESS]};
       wire [ATOM-1:0] field = node[n*ATOM+:ATOM];
       assign fields_o[n*ATOM+:ATOM] = field | {2'b00, shared && field[ATOM-1], {(ATOM - 3) {1'b0}}};
     end

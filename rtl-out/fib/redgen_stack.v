@@ -32,19 +32,19 @@ module redgen_stack #(
     // Changes the low bits of `top_o` from the next cycle on.
     input  wire                      claim_i,
     input  wire [          SLOT-1:0] update_i,
-    // For the collector: the pointers in the old top, and in the frame that it asked for last cycle.
+    // For the collector: the pointers in the old top, and in the frame that it last asked for.
     input  wire [         INDEX-1:0] scan_address_i,
     input  wire                      scanned_i,
     output wire [(SAVED+1)*SLOT-1:0] old_top_slots_o,
     output wire [(SAVED+1)*SLOT-1:0] scanned_slots_o
 );
-  localparam ATOM = 35, TAG = 12;
+  localparam ATOM = 35, TAG = 12, REST = WIDTH - SAVED * ATOM;
 
   function [(SAVED+1)*SLOT-1:0] slots(input [WIDTH-1:0] frame);
     integer n;
     begin
       for (n = 0; n < SAVED; n = n + 1) begin
-        slots[n*SLOT+:SLOT] = {frame[WIDTH-(SAVED-1-n)*ATOM-1], frame[WIDTH-(SAVED-n)*ATOM+TAG+:SLOT-1]};
+        slots[n*SLOT+:SLOT] = {frame[REST+(n+1)*ATOM-1], frame[REST+n*ATOM+TAG+:SLOT-1]};
       end
       slots[SAVED*SLOT+:SLOT] = frame[SLOT-1:0];
     end
@@ -73,8 +73,6 @@ module redgen_stack #(
       .words_i ({frame_i, frame_i, second, old_top_o}),
       .word_o  (top_o)
   );
-
-  localparam REST = WIDTH - SAVED * ATOM;
 
   redgen_store #(
       .WIDTH       (WIDTH),

@@ -34,7 +34,8 @@ module redgen_store #(
 );
   localparam REST = WIDTH - ATOMS * 35;
   // All of it is on the chip, so it has nothing to do with a pager.
-  wire unused = &{rst_i, order_i, a_read_i, b_wanted_i, SHOWS_WRITES + HAS_B + CACHE + LINES + BASE + COPY == 0};
+  localparam UNUSED = SHOWS_WRITES + HAS_B + CACHE + LINES + BASE + COPY;
+  wire unused = &{rst_i, order_i, a_read_i, b_wanted_i, UNUSED == 0};
   assign answer_o = {ANSWER{1'b0}};
 
   redgen_sliced_ram #(

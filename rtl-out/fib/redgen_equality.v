@@ -1,0 +1,27 @@
+// Written by redgen. It is yours to use, change and share, on any terms.
+// The tests of equality in a comparison, three LUTs deep.
+//
+// They end the core's longest path. Synthesis does not know that the operands come late, and would
+// trade depth for area here if it saw anything deeper beside them, even a carry chain.
+(* keep_hierarchy *)
+module redgen_equality #(
+    parameter PAYLOAD = 32,
+    parameter INT     = 32,
+    parameter TAG     = 12
+) (
+    input  wire [PAYLOAD-1:0] left_i,
+    input  wire [PAYLOAD-1:0] right_i,
+    input  wire               orders_i,
+    input  wire               equates_i,
+    input  wire               matches_tag_i,
+    // An order is that of the low halves if the high ones are equal. Else this is `equates_i`.
+    output wire               choice_o,
+    output wire               equal_o,
+    output wire               tag_will_do_o
+);
+  wire [PAYLOAD-1:0] unlike = left_i ^ right_i;
+
+  assign choice_o      = orders_i ? ~|unlike[INT-1:INT/2] : equates_i;
+  assign equal_o       = ~|unlike;
+  assign tag_will_do_o = ~|unlike[TAG-1:0] || !matches_tag_i;
+endmodule
