@@ -21,7 +21,7 @@ const FIRST_CAP: f32 = 4.0;
 const LEARNING: f32 = 0.005;
 /// A tile's input pins beyond this many cost their square, times `CROWDING`.
 const ROOMY: f32 = 13.0;
-const CROWDING: f32 = 0.4;
+const CROWDING: f32 = 1.0;
 
 struct Annealer<'a> {
     netlist: &'a Netlist,
