@@ -2,8 +2,9 @@
 
 use super::netlist::{Kind, Needs, Netlist, Spot};
 
-const COLUMNS: i16 = 127;
-const ROWS: i16 = 96;
+pub(super) const COLUMNS: i16 = 127;
+pub(super) const ROWS: i16 = 96;
+pub(super) const TILES: usize = (COLUMNS * ROWS) as usize;
 const EMPTY: u32 = u32::MAX;
 
 /// Every twelfth row holds block RAMs or multipliers, and the rim holds pins.
@@ -31,11 +32,10 @@ pub(super) struct Fabric {
 
 impl Fabric {
     pub fn new(netlist: &Netlist) -> Fabric {
-        let tiles = (COLUMNS * ROWS) as usize;
         let needs = netlist.cells.iter();
         let needs =
             needs.map(|it| matches!(it.kind, Kind::Lut | Kind::FlipFlop).then_some(it.needs));
-        Fabric { needs: needs.collect(), slots: vec![[EMPTY; 16]; tiles], pins: vec![0; tiles] }
+        Fabric { needs: needs.collect(), slots: vec![[EMPTY; 16]; TILES], pins: vec![0; TILES] }
     }
 
     /// The cell that keeps `cell` from this spot.
