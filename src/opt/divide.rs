@@ -1,4 +1,4 @@
-//! A small number is divided by a constant with a multiplication, as the divider takes a cycle a bit.
+//! Divides a small number by a constant with a multiplication, as the divider takes a cycle a bit.
 //!
 //! ```text
 //! tens n = div n 10

@@ -54,7 +54,8 @@ impl<'a> Builder<'a> {
         Node { head: Head::Con(Con::LINK), args: vec![self.slot(link, 0, site)] }
     }
 
-    /// Compares evaluated operands, or tests one for readiness, and lets `way` go on for `False` and for `True`.
+    /// Compares evaluated operands, or tests one for readiness, and lets `way` go on for `False`
+    /// and for `True`.
     pub(super) fn branch(
         &mut self,
         prim: Prim,
