@@ -1,5 +1,5 @@
 // Written by redgen. It is yours to use, change and share, on any terms.
-// The tests of equality in a comparison, three LUTs deep.
+// The tests of equality in a comparison.
 //
 // They end the core's longest path. Synthesis does not know that the operands come late, and would
 // trade depth for area here if it saw anything deeper beside them, even a carry chain.

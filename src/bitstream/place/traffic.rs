@@ -8,6 +8,9 @@ use super::timing::Wire;
 
 /// The wires that may cross a tile from side to side, and from top to bottom.
 const CAPACITY: [f32; 2] = [50.0, 40.0];
+/// A design with more wires than this gets more capacity in proportion. It would have to spread
+/// so far that its clock would suffer.
+const USUAL_WIRES: f32 = 70_000.0;
 /// What one round adds to the toll of a tile that has twice its capacity.
 const RATE: f32 = 0.05;
 
@@ -26,9 +29,10 @@ impl Traffic {
     }
 
     pub fn update(&mut self, wires: &[Wire], spots: &[Spot]) {
+        let size = (wires.len() as f32 / USUAL_WIRES).max(1.0);
         let [across, down] = [0, 1].map(|axis| demand(wires, spots, axis));
         for (toll, (across, down)) in self.tolls.iter_mut().zip(across.into_iter().zip(down)) {
-            let load = (across / CAPACITY[0]).max(down / CAPACITY[1]);
+            let load = (across / CAPACITY[0]).max(down / CAPACITY[1]) / size;
             *toll = (*toll + RATE * (load - 1.0)).max(0.0);
         }
     }
