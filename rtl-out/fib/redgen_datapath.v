@@ -29,7 +29,7 @@ module redgen_datapath #(
     input  wire                      issues_i,
     input  wire                      detours_i,
     // Commit. The last cycle took effect: a template did, or a detour.
-    output wire                      moved_o,
+    output reg                       moved_o,
     input  wire [          CODE-1:0] issued_address_i,
     input  wire [     2*ADDRESS-1:0] new_addresses_i,
     output wire [REGISTERS*ATOM-1:0] registers_o,
@@ -186,17 +186,14 @@ module redgen_datapath #(
 
   wire goes = issues_i && (!slow_o || unready_o || slow_done);
   wire [3:0] fails_if = {{2{fails1_if[1]}}, {2{fails1_if[0]}}} | {2{fails0_if}};
-
-  // The comparisons end so late that only in the next cycle do they choose what has happened.
-  reg [1:0] outcomes_q;
-  reg [3:0] moves_if_q;
+  wire moves;
 
   redgen_mux #(
       .WIDTH(1)
-  ) u_moved (
-      .select_i(outcomes_q),
-      .words_i (moves_if_q),
-      .word_o  (moved_o)
+  ) u_moves (
+      .select_i(outcomes),
+      .words_i ({4{detours_i}} | ({4{goes}} & ~fails_if)),
+      .word_o  (moves)
   );
 
   always @(posedge clk_i) if (step_i) begin
@@ -205,8 +202,7 @@ module redgen_datapath #(
     wanted_q <= {body_i[146+:1], body_i[110+:1]} & ~speculated;
     slow_q <= slow_o && !unready_o;
     asks_q <= issues_i && slow_o && !unready_o;
-    outcomes_q <= outcomes;
-    moves_if_q <= {4{detours_i}} | ({4{goes}} & ~fails_if);
+    moved_o <= moves;
     detoured_q <= detours_i;
   end
 

@@ -6,7 +6,6 @@ use super::PlaceError;
 use super::fabric::{Fabric, block_ram_sites, has_logic};
 use super::netlist::{Kind, Netlist, Spot};
 use super::timing::{Timing, distance};
-use super::traffic::Traffic;
 
 /// The timing is analysed again in each round, in which each group is tried this often.
 const ROUNDS: usize = 3000;
@@ -22,12 +21,11 @@ const FIRST_CAP: f32 = 4.0;
 const LEARNING: f32 = 0.005;
 /// A tile's input pins beyond this many cost their square, times `CROWDING`.
 const ROOMY: f32 = 13.0;
-const CROWDING: f32 = 0.5;
+const CROWDING: f32 = 0.4;
 
 struct Annealer<'a> {
     netlist: &'a Netlist,
     fabric: Fabric,
-    traffic: Traffic,
     spots: Vec<Spot>,
     group_of: Vec<usize>,
     /// For each cell, the cells at the other ends of its wires, with the wires' weights.
@@ -54,7 +52,6 @@ pub(super) fn anneal(netlist: &Netlist, seed: u64) -> Result<Vec<Spot>, PlaceErr
             .zip(latest)
             .for_each(|(share, latest)| *share += LEARNING * (latest - *share));
         annealer.weigh(&timing, &shares, FIRST_CAP * (URGENCY / FIRST_CAP).powf(progress));
-        annealer.traffic.update(&timing.wires, &annealer.spots);
         for _ in 0..TRIES * netlist.groups.len() {
             annealer.try_group(temperature);
         }
@@ -84,22 +81,14 @@ impl<'a> Annealer<'a> {
             }
         }
         let (ties, random) = (vec![Vec::new(); spots.len()], Rng::with_seed(seed));
-        Ok(Annealer {
-            netlist,
-            fabric,
-            traffic: Traffic::new(),
-            spots,
-            group_of,
-            ties,
-            random,
-            moves: Vec::new(),
-        })
+        Ok(Annealer { netlist, fabric, spots, group_of, ties, random, moves: Vec::new() })
     }
 
     fn weigh(&mut self, timing: &Timing, shares: &[f32], cap: f32) {
         self.ties.iter_mut().for_each(Vec::clear);
         for (wire, share) in timing.wires.iter().zip(shares) {
-            let weight = wire.bulk() + cap.min(URGENCY * share);
+            // The branches of a net share most of their way.
+            let weight = (wire.fanout as f32).sqrt().recip() + cap.min(URGENCY * share);
             self.ties[wire.from].push((wire.to as u32, weight));
             self.ties[wire.to].push((wire.from as u32, weight));
         }
@@ -191,7 +180,6 @@ impl<'a> Annealer<'a> {
     }
 
     fn crowd_cost(&self, spot: Spot) -> f32 {
-        let pins = self.fabric.pins(spot) as f32;
-        CROWDING * (pins - ROOMY).max(0.0).powi(2) + self.traffic.toll(spot) * pins
+        CROWDING * (self.fabric.pins(spot) as f32 - ROOMY).max(0.0).powi(2)
     }
 }

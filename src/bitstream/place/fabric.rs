@@ -2,9 +2,8 @@
 
 use super::netlist::{Kind, Needs, Netlist, Spot};
 
-pub(super) const COLUMNS: i16 = 127;
-pub(super) const ROWS: i16 = 96;
-pub(super) const TILES: usize = (COLUMNS * ROWS) as usize;
+const COLUMNS: i16 = 127;
+const ROWS: i16 = 96;
 const EMPTY: u32 = u32::MAX;
 
 /// Every twelfth row holds block RAMs or multipliers, and the rim holds pins.
@@ -32,10 +31,11 @@ pub(super) struct Fabric {
 
 impl Fabric {
     pub fn new(netlist: &Netlist) -> Fabric {
+        let tiles = (COLUMNS * ROWS) as usize;
         let needs = netlist.cells.iter();
         let needs =
             needs.map(|it| matches!(it.kind, Kind::Lut | Kind::FlipFlop).then_some(it.needs));
-        Fabric { needs: needs.collect(), slots: vec![[EMPTY; 16]; TILES], pins: vec![0; TILES] }
+        Fabric { needs: needs.collect(), slots: vec![[EMPTY; 16]; tiles], pins: vec![0; tiles] }
     }
 
     /// The cell that keeps `cell` from this spot.

@@ -1,15 +1,14 @@
 //! Improves nextpnr's placement of a design on an ECP5-85F, before nextpnr routes it.
 //!
 //! nextpnr packs the core's multiplexers more tightly than their wires can be routed, and gives
-//! little weight to the longest paths. This anneals its placement with costs for crowded tiles and
-//! heavy traffic, and with weights from a timing analysis that is repeated as the cells move. Only
-//! the places of cells change, and nextpnr still checks them and gives the timing that counts.
+//! little weight to the longest paths. This anneals its placement with a cost for crowded tiles,
+//! and with weights from a timing analysis that is repeated as the cells move. Only the places of
+//! cells change, and nextpnr still checks them and gives the timing that counts.
 
 mod anneal;
 mod fabric;
 mod netlist;
 mod timing;
-mod traffic;
 
 use serde_json::{Map, Value};
 

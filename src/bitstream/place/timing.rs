@@ -28,13 +28,6 @@ pub(super) struct Wire {
     pub fanout: usize,
 }
 
-impl Wire {
-    /// How much of it is its own. The branches of a net share most of their way.
-    pub fn bulk(&self) -> f32 {
-        (self.fanout as f32).sqrt().recip()
-    }
-}
-
 /// From a net, along a wire and through a cell, to another net or the end of the cycle.
 struct Edge {
     from: usize,
