@@ -45,18 +45,18 @@ pub struct Size {
 
 impl Config {
     /// The sizes that the heap goes through. An external one starts as small as its cache, and
-    /// doubles.
+    /// grows fourfold.
     pub fn sizes(&self) -> Vec<Size> {
         let (first, last) = (self.first_rows(), self.rows());
         let size = |rows: u32| {
             // On the chip collecting is free and leaving is dear. Off it, each collection is dear.
-            let (trigger, growth) = if rows == first { (4, 1) } else { (1, 6) };
+            let (trigger, growth) = if rows == first { (4, 1) } else { (1, 7) };
             let reserve = STOCKED.max(rows / 32);
             let growth = if rows == last { 0 } else { rows * growth / 8 };
             Size { rows, trigger: rows * trigger / 8, growth, reserve }
         };
-        let doubled = |&rows: &u32| (rows < last).then(|| last.min(2 * rows));
-        std::iter::successors(Some(first), doubled).map(size).collect()
+        let larger = |&rows: &u32| (rows < last).then(|| last.min(4 * rows));
+        std::iter::successors(Some(first), larger).map(size).collect()
     }
 
     /// More reads than any chain of selectors takes, unless it is a cycle: a node can lie on the
