@@ -97,9 +97,9 @@ fn the_heap_grows_and_devices_answer_under_any_latency() {
 #[test]
 #[ignore = "takes minutes; scripts/campaign external"]
 fn a_large_heap_agrees_with_the_model_of_the_chip() {
-    let desk = large("sort", 50_000);
+    let desk = large("sort", 80_000);
     let printed = desk.run("redgen cosim p.fl --external-heap --report r.json").ok();
-    assert_eq!(printed, checksum(50_000));
+    assert_eq!(printed, checksum(80_000));
     println!("{}", desk.read("r.json"));
     assert!(figure(&desk, "peak_live") > 50_000.0 && figure(&desk, "collections") >= 5.0);
 }
