@@ -129,8 +129,7 @@ impl<'a> Annealer<'a> {
             })
     }
 
-    /// Tries to swap two block RAMs.
-    /// Tries a block RAM in any site, and the one that is in its way in its own.
+    /// Tries to move a random block RAM to any site. One that is in its way goes where it was.
     fn try_block(&mut self, blocks: &[usize], sites: &[Spot], temperature: f32) {
         let block = blocks[self.random.usize(..blocks.len())];
         let (from, to) = (self.spots[block], sites[self.random.usize(..sites.len())]);
