@@ -3,6 +3,8 @@
 use std::fmt::Write;
 use std::fs;
 
+use serde_json::Value;
+
 use crate::{Desk, in_repository};
 
 #[test]
@@ -24,11 +26,22 @@ fn snapshot_of_the_benchmarks_cycles() {
     insta::assert_snapshot!(table);
 }
 
-#[test]
-fn the_default_core_keeps_to_its_block_rams_and_luts() {
-    let desk = Desk::new("main = 1");
+/// The report on the default core with this program, and its cells without the memories' contents.
+fn synthesised(program: &str) -> (Value, Value) {
+    let desk = Desk::new(program);
     desk.run("redgen build p.fl --board ulx3s-85f --synthesis-only -o d --report r.json").ok();
-    let report = desk.json("r.json");
+    let mut cells = desk.json("d/build/netlist.json")["modules"]["redgen_top"]["cells"].take();
+    for cell in cells.as_object_mut().unwrap().values_mut() {
+        cell["parameters"].as_object_mut().unwrap().retain(|name, _| !name.starts_with("INITVAL"));
+    }
+    (desk.json("r.json"), cells)
+}
+
+#[test]
+fn the_default_core_keeps_to_its_size_and_is_the_same_for_every_program() {
+    let (report, cells) = synthesised("main = 1");
     assert_eq!(report["block_rams"], 155);
     assert!(report["luts"].as_u64().unwrap() <= 20_000, "{report}");
+    let (_, others) = synthesised(include_str!("../../programs/calculator.fl"));
+    assert!(cells == others, "the clock that was measured would hold for one program only");
 }

@@ -58,10 +58,11 @@ fn the_mapped_netlist_follows_the_corners() {
     let design = Design::new(image, &expected, Some(&board), &Prefix::default()).unwrap();
 
     let script = design.files["synth.ys"].replace("-top redgen_top", "-top redgen_core");
-    let whole = script.lines().find(|line| line.starts_with("synth_ecp5")).unwrap();
-    let halves = format!("{whole} -run :map_ram\n{SET_ASIDE}\n{whole} -run map_ram:");
+    let first = script.lines().find(|line| line.starts_with("synth_ecp5")).unwrap();
+    let (command, end) = first.split_once(" -run :").unwrap();
+    let halves = format!("{command} -run :map_ram\n{SET_ASIDE}\n{command} -run map_ram:{end}");
     let mut files = Vec::from_iter(design.files);
-    files.push(("check.ys".into(), script.replace(whole, &halves) + EXPAND));
+    files.push(("check.ys".into(), script.replace(first, &halves) + EXPAND));
     files.push(("multiplier.v".into(), multiplier()));
     let folder = folder_with(&files);
     fs::create_dir(folder.path().join("build")).unwrap();
