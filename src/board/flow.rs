@@ -59,14 +59,10 @@ impl Flow {
                 let first = ["--placer", "static", "--threads", "1", "--freq", &mhz, "--no-route"];
                 let first = [&first[..], &["--write", Self::PLACED]].concat();
                 let annealed = ["--json", Self::ANNEALED, "--no-pack"];
-                let anneals = device.part.ends_with("-85F");
                 Flow {
                     synthesis,
-                    placing: anneals.then(|| ecp5(&unplaced, &first)),
-                    routing: ecp5(
-                        if anneals { &annealed } else { &unplaced },
-                        &["--textcfg", config],
-                    ),
+                    placing: Some(ecp5(&unplaced, &first)),
+                    routing: ecp5(&annealed, &["--textcfg", config]),
                     packing: Some(step(Tool::Ecppack, &["--compress", config, bitstream])),
                     bitstream,
                     files: &["top.lpf", "ecp5_mux.lib", "ecp5_mux.map"],

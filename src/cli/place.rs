@@ -6,7 +6,7 @@ use anyhow::Result;
 
 use super::console;
 
-/// Improve nextpnr's placement on an ECP5-85F
+/// Improve nextpnr's placement on an ECP5
 ///
 /// This is the one step of `build` for which a design's Makefile needs redgen.
 #[derive(clap::Args)]

@@ -10,7 +10,7 @@ use redgen::board::Board;
 use redgen::tools::Tool;
 use rustix::process::{Pid, Signal, kill_process};
 
-use crate::{Desk, Ran};
+use crate::{Desk, Ran, in_repository};
 
 const BUILD: &str = "redgen build p.fl --board ulx3s-85f --clock 40 -o d --report r.json";
 
@@ -19,6 +19,12 @@ pub fn stand_in(desk: &Desk, name: &str, script: &str) {
     // Another process writes it, since a file that a thread here has open cannot be run.
     desk.write("script", format!("#!/bin/sh\n{script}\n"));
     desk.run(&format!("install -D script bin/{name}")).ok();
+}
+
+/// What nextpnr would write for these cells.
+fn placement(cells: &str) -> String {
+    let top = format!(r#"{{"settings": {{"arch.type": "lfe5u_85f"}}, "cells": {{{cells}}}}}"#);
+    format!(r#"{{"modules": {{"top": {top}}}}}"#)
 }
 
 /// A desk whose tools find this many block RAMs and this Fmax.
@@ -36,7 +42,7 @@ fn desk_with_tools(block_rams: u32, fmax: f64) -> Desk {
     };
     tool("yosys", &cells, "cells.json");
     tool("nextpnr-ecp5", &routed, "routed.json");
-    desk.write("d/build/placed.json", r#"{"modules": {"top": {"cells": {}}}}"#);
+    desk.write("d/build/placed.json", placement(""));
     stand_in(&desk, "ecppack", "echo bits > $3");
     stand_in(&desk, "openFPGALoader", "echo \"$@\"");
     desk
@@ -97,8 +103,9 @@ fn a_tool_that_fails_or_is_missing_is_named() {
 fn what_is_not_a_placement_is_refused() {
     let desk = Desk::new("");
     let far = r#"{"type": "DP16KD", "attributes": {"NEXTPNR_BEL": "X-32768/Y1/EBR0"}, "connections": {}}"#;
-    let far = format!(r#"{{"modules": {{"top": {{"cells": {{"ram": {far}}}}}}}}}"#);
-    for text in ["", "[]", r#"{"modules": {"top": 1}}"#, &far] {
+    let (far, ice) =
+        (placement(&format!(r#""ram": {far}"#)), placement("").replace("lfe5u_85f", "hx8k"));
+    for text in ["", "[]", r#"{"modules": {"top": 1}}"#, &far, &ice] {
         desk.write("placed.json", text);
         desk.run("redgen place placed.json -o out.json")
             .fails(5, &["placed.json", "placement is not"]);
@@ -142,11 +149,9 @@ fn the_gowin_multiplexers_are_proved_equal_to_the_plain_ones() {
     assert_eq!(Ran::from(yosys.output().unwrap()).ok().matches("SUCCESS!").count(), 3);
 }
 
-/// The real flow, with the board's pins, PLL, UART, loader and SDRAM controller around a counter in place of a core.
-#[test]
-fn the_board_around_the_core_reaches_a_bitstream() {
-    let desk = Desk::new("main = 1");
-    desk.run("redgen verilog p.fl --board ulx3s-85f --external-heap -o d").ok();
+/// Writes the design `d`, with a counter in place of its core.
+fn design_without_core(desk: &Desk, flags: &str) {
+    desk.run(&format!("redgen verilog p.fl {flags} --external-heap -o d")).ok();
     let core = desk.read("d/redgen_core.v");
     let (ports, _) = core.split_once("\n);").unwrap();
     let counter = "reg [31:0] n; always @(posedge clk_i) n <= io_ready_i ? n + io_data_i : n ^ mem_data_i ^ mem_ack_i;\n\
@@ -154,7 +159,30 @@ fn the_board_around_the_core_reaches_a_bitstream() {
                    assign {mem_valid_o, mem_write_o, mem_address_o, mem_length_o} = {n[2:0], n};\n\
                    assign mem_data_o = n[31:16] ^ n[15:0];";
     desk.write("d/redgen_core.v", format!("{ports}\n);\n{counter}\nendmodule\n"));
+}
 
+/// nextpnr refuses a cell that the annealer has put where the die has no place for it.
+#[test]
+fn the_smaller_dies_reach_a_bitstream() {
+    for part in ["LFE5U-25F", "LFE5U-45F"] {
+        let desk = Desk::new("main = 1");
+        let board = fs::read_to_string(in_repository("boards/ulx3s-85f.toml")).unwrap();
+        let board = board.replace("LFE5U-85F", part);
+        desk.write("mine.toml", &board);
+        design_without_core(&desk, "--board mine.toml");
+        let board = Board::parse("mine.toml", &board).unwrap().with_external_heap().unwrap();
+        let folder = desk.path("d");
+        let mut build = Build::new(&folder, &board, 1).unwrap();
+        build.complete(&mut |_, _| ()).unwrap();
+        assert!(build.figures.block_rams > Some(0) && build.figures.bitstream.is_some(), "{part}");
+    }
+}
+
+/// The real flow, with the board's pins, PLL, UART, loader and SDRAM controller.
+#[test]
+fn the_board_around_the_core_reaches_a_bitstream() {
+    let desk = Desk::new("main = 1");
+    design_without_core(&desk, "--board ulx3s-85f");
     let (board, folder) =
         (Board::find("ulx3s-85f").unwrap().with_external_heap().unwrap(), desk.path("d"));
     let mut build = Build::new(&folder, &board, 1).unwrap();

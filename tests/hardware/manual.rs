@@ -18,7 +18,9 @@ fn blocks(page: &Path, language: &str) -> Vec<String> {
 fn pages() -> Vec<PathBuf> {
     let docs = fs::read_dir(in_repository("docs")).unwrap().map(|entry| entry.unwrap().path());
     let docs = docs.filter(|path| path.extension().is_some_and(|it| it == "md"));
-    docs.chain([in_repository("README.md")]).collect()
+    let mut pages: Vec<_> = docs.chain([in_repository("README.md")]).collect();
+    pages.sort();
+    pages
 }
 
 fn board_file() -> String {

@@ -3,7 +3,8 @@
 use fastrand::Rng;
 
 use super::PlaceError;
-use super::fabric::{Fabric, block_ram_sites, has_logic};
+use super::die::Die;
+use super::fabric::Fabric;
 use super::netlist::{Kind, Netlist, Spot};
 use super::timing::{Timing, distance};
 
@@ -35,12 +36,12 @@ struct Annealer<'a> {
     moves: Vec<(usize, Spot, Spot)>,
 }
 
-pub(super) fn anneal(netlist: &Netlist, seed: u64) -> Result<Vec<Spot>, PlaceError> {
+pub(super) fn anneal(netlist: &Netlist, die: Die, seed: u64) -> Result<Vec<Spot>, PlaceError> {
     let timing = Timing::new(netlist)?;
-    let mut annealer = Annealer::new(netlist, seed)?;
+    let mut annealer = Annealer::new(netlist, die, seed)?;
     let blocks: Vec<_> =
         (0..netlist.cells.len()).filter(|&n| netlist.cells[n].kind == Kind::BlockRam).collect();
-    let sites: Vec<_> = block_ram_sites().collect();
+    let sites = die.block_ram_sites();
     let mut shares = timing.shares(&annealer.spots, 1.0);
     let mut best = (f32::MAX, annealer.spots.clone());
     for round in 0..ROUNDS {
@@ -67,14 +68,14 @@ pub(super) fn anneal(netlist: &Netlist, seed: u64) -> Result<Vec<Spot>, PlaceErr
 }
 
 impl<'a> Annealer<'a> {
-    fn new(netlist: &'a Netlist, seed: u64) -> Result<Self, PlaceError> {
+    fn new(netlist: &'a Netlist, die: Die, seed: u64) -> Result<Self, PlaceError> {
         let spots: Vec<_> = netlist.cells.iter().map(|cell| cell.spot).collect();
-        let mut fabric = Fabric::new(netlist);
+        let mut fabric = Fabric::new(netlist, die);
         let mut group_of = vec![usize::MAX; spots.len()];
         for (index, group) in netlist.groups.iter().enumerate() {
             for &cell in &group.cells {
-                if !has_logic(spots[cell]) {
-                    return Err(PlaceError::Unexpected("it is not for an ECP5-85F".into()));
+                if !die.has_logic(spots[cell]) {
+                    return Err(PlaceError::Unexpected("a cell is outside the logic tiles".into()));
                 }
                 group_of[cell] = index;
                 fabric.insert(cell, spots[cell]);
@@ -125,7 +126,7 @@ impl<'a> Annealer<'a> {
                 let from = self.spots[cell];
                 let to = Spot { x: from.x + dx, y: from.y + dy, slot: from.slot + shift };
                 self.moves.push((cell, from, to));
-                has_logic(to) && (0..8).contains(&(from.slot % 8 + shift))
+                self.fabric.die.has_logic(to) && (0..8).contains(&(from.slot % 8 + shift))
             })
     }
 
