@@ -101,29 +101,46 @@ fn build(
     })
 }
 
-/// The program as text, after one of the [`stages`].
+/// A program after one of the [`stages`].
+pub struct Stage {
+    pub text: String,
+    /// For the stages that come after code generation.
+    pub image: Option<Image>,
+}
+
 pub fn stage(
     source: &Source,
     config: &Config,
     options: &Options,
     name: &str,
+) -> Result<Stage, CompileError> {
+    let show: fn(&Image) -> String = match name {
+        "templates" => Image::listing,
+        "json" => |image| format!("{:#}\n", to_json(image)),
+        _ if !stages().contains(&name) => return Err(CompileError::UnknownStage(name.into())),
+        _ => return Ok(Stage { text: core_after(source, config, options, name)?, image: None }),
+    };
+    let image = compile(source, config, options)?;
+    Ok(Stage { text: show(&image), image: Some(image) })
+}
+
+fn core_after(
+    source: &Source,
+    config: &Config,
+    options: &Options,
+    name: &str,
 ) -> Result<String, CompileError> {
-    match name {
-        "templates" => Ok(compile(source, config, options)?.listing()),
-        "json" => Ok(format!("{:#}\n", to_json(&compile(source, config, options)?))),
-        _ if !stages().contains(&name) => Err(CompileError::UnknownStage(name.into())),
-        _ => stacker::grow(STACK_BYTES, || {
-            let mut program = front_end(source, config)?;
-            let mut text = None;
-            if name != "core" {
-                opt::optimise(&mut program, options, config, &mut |pass, show| {
-                    text = (pass == name).then(show).or(text.take());
-                });
-            }
-            let whole = ["core", "optimised"].contains(&name).then(|| program.to_string());
-            whole.or(text).ok_or_else(|| CompileError::SkippedStage(name.into()))
-        }),
-    }
+    stacker::grow(STACK_BYTES, || {
+        let mut program = front_end(source, config)?;
+        let mut text = None;
+        if name != "core" {
+            opt::optimise(&mut program, options, config, &mut |pass, show| {
+                text = (pass == name).then(show).or(text.take());
+            });
+        }
+        let whole = ["core", "optimised"].contains(&name).then(|| program.to_string());
+        whole.or(text).ok_or_else(|| CompileError::SkippedStage(name.into()))
+    })
 }
 
 fn front_end(source: &Source, config: &Config) -> Result<Program, CompileError> {

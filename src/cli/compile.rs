@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 use clap::builder::PossibleValuesParser;
-use redgen::compile::{compile, stage, stages};
+use redgen::compile::{Stage, compile, stage, stages};
 
 use super::console;
 use super::program::ProgramArgs;
@@ -31,9 +31,10 @@ pub fn main(Args { emit, output, program }: Args) -> Result<()> {
     program.keep_source(output.as_deref())?;
     let config = program.config(&program.board()?)?;
     let (source, options) = (program.source()?, program.options());
-    let text = stage(&source, &config, &options, &emit)?;
+    let Stage { text, image } = stage(&source, &config, &options, &emit)?;
     if program.report.is_some() {
-        program.report(&Report::new(&compile(&source, &config, &options)?))?;
+        let image = image.map_or_else(|| compile(&source, &config, &options), Ok)?;
+        program.report(&Report::new(&image))?;
     }
     console::write(output.as_deref(), &text)
 }

@@ -29,6 +29,10 @@ pub struct Encoding {
     boxed: Field,
     otherwise: Field,
     unready: Field,
+    /// The source that each number selects.
+    sources: Vec<Option<Source>>,
+    /// The [`Source::index`] behind each bit of `share`.
+    shareable: Vec<usize>,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -58,6 +62,8 @@ impl Encoding {
         let source = index_bits(Source::COUNT as u32);
         let code = config.code_bits();
         let continuation = continuation_layout(&config);
+        let may_point = |source: &Source| !matches!(source, Source::Zero | Source::Literal(_));
+        let shareable: Vec<_> = Source::all().filter(may_point).map(Source::index).collect();
         Encoding {
             config,
             // A literal is never a pointer, so two bits tell its kind.
@@ -68,7 +74,7 @@ impl Encoding {
                 };
                 t.field(format!("literal{n}"), 2 + bits)
             }),
-            share: t.field("share", shareable().count() as u32),
+            share: t.field("share", shareable.len() as u32),
             alus: array::from_fn(|n| AluFields {
                 op: t.field(format!("alu{n}_op"), 5),
                 mode: t.field(format!("alu{n}_mode"), 2),
@@ -91,6 +97,8 @@ impl Encoding {
             unready: t.field("unready", code),
             template: t,
             continuation,
+            sources: (0..1 << source).map(|n| Source::all().find(|&it| select(it) == n)).collect(),
+            shareable,
         }
     }
 
@@ -168,7 +176,7 @@ impl Encoding {
         let nodes = template.allocs.into_iter().chain([filled]).flatten();
         let selectors = nodes.filter(|node| matches!(node.header, Header::Select(..)));
         let share = selectors.fold(template.share, |share, it| share | 1 << it.fields[0].index());
-        let packed = shareable().enumerate().map(|(bit, it)| (share >> it.index() & 1) << bit);
+        let packed = self.shareable.iter().enumerate().map(|(bit, at)| (share >> at & 1) << bit);
         word.put(self.share, packed.sum::<u32>());
         // An idle ALU is all zero bits, which is a strict 0 + 0.
         for (at, alu) in self.alus.iter().zip(template.alus) {
@@ -215,10 +223,14 @@ impl Encoding {
     /// The template that a word stands for, if any.
     pub fn decode(&self, word: &Bits) -> Option<Template> {
         let get = |field| word.get(field) as u32;
-        let source = |field| Source::all().find(|source| select(*source) == get(field));
+        let source = |field| self.sources[get(field) as usize];
+        let share = get(self.share);
         let mut template = Template {
-            share: (shareable().enumerate())
-                .map(|(bit, it)| (get(self.share) >> bit & 1) << it.index())
+            share: self
+                .shareable
+                .iter()
+                .enumerate()
+                .map(|(bit, at)| (share >> bit & 1) << at)
                 .sum(),
             registers: try_map(self.registers, source)?,
             fields: try_map(self.fields, source)?,
@@ -290,11 +302,7 @@ fn select(source: Source) -> u32 {
     }
 }
 
-/// The sources that may be pointers.
-fn shareable() -> impl Iterator<Item = Source> {
-    Source::all().filter(|source| !matches!(source, Source::Zero | Source::Literal(_)))
-}
-
 fn try_map<A, B, const N: usize>(items: [A; N], f: impl Fn(A) -> Option<B>) -> Option<[B; N]> {
-    items.into_iter().map(f).collect::<Option<Vec<B>>>()?.try_into().ok()
+    let results = items.map(f);
+    results.iter().all(Option::is_some).then(|| results.map(Option::unwrap))
 }

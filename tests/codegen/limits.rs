@@ -191,7 +191,8 @@ fn a_huge_program_gets_no_guesses() {
 #[test]
 fn every_stage_prints_the_same_text_each_time() {
     let source = Source::from_text("t.fl", format!("{FIB}main = map fib [1 .. 9]"));
-    let text = |name| stage(&source, &Config::default(), &Options::default(), name);
+    let text =
+        |name| stage(&source, &Config::default(), &Options::default(), name).map(|it| it.text);
     for name in stages() {
         let first = text(name).unwrap();
         assert!(first.contains("fib"), "{name}: {first}");

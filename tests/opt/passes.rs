@@ -15,7 +15,7 @@ pub fn example(pass: &str) -> String {
 
 /// The text after a stage, without the code that prints the result.
 pub fn emit(text: &str, name: &str, options: Options) -> String {
-    let whole = stage(&source(text), &Config::default(), &options, name).unwrap();
+    let whole = stage(&source(text), &Config::default(), &options, name).unwrap().text;
     let is_runtime = |part: &str| {
         let name = part.trim_start_matches("-- ");
         [
