@@ -40,6 +40,8 @@ impl LutRam {
 /// The blocks that the heap, the stack and the code take. Synthesis has the last word.
 fn blocks(family: Family, core: &Config) -> [u32; 3] {
     let memory = |depth: u32, width: u32| {
+        // Vivado builds the next power of two (UG906), where Yosys takes only what is needed.
+        let depth = if family == Family::Xilinx7 { depth.next_power_of_two() } else { depth };
         let least = shapes(family).map(|(d, w)| depth.div_ceil(d) * width.div_ceil(w)).min();
         least.filter(|_| family != Family::Gowin || !LutRam::GOWIN.holds(depth, width)).unwrap_or(0)
     };

@@ -34,6 +34,13 @@ fn a_smaller_device_gets_a_smaller_core_from_one_file() {
 }
 
 #[test]
+fn vivado_needs_block_ram_for_the_next_power_of_two() {
+    let desk = Desk::new("main = 1");
+    desk.run("redgen verilog p.fl --board arty-a7-100t --stack 40960").ok();
+    desk.run("redgen verilog p.fl --board arty-a7-100t --stack 41000").fails(1, &["does not fit"]);
+}
+
+#[test]
 fn tied_pins_are_driven_to_their_level() {
     let desk = Desk::new("main = 1");
     let low = edited(r#"["L2", "F1"]"#, "['J5']\nactive = 'low'");
