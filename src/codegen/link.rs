@@ -1,6 +1,6 @@
 //! Merges equal drafts, and gives the rest their addresses.
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use super::draft::{Draft, Drafts, Ref};
 use crate::ir::{Program, Site};
@@ -15,7 +15,8 @@ impl Drafts {
         let function = |site: Site| &*program.places[site.0 as usize].function;
         for _ in 0..ROUNDS {
             let mut renamed = FxHashMap::default();
-            let mut first_draft = FxHashMap::default();
+            let mut first_draft =
+                FxHashMap::with_capacity_and_hasher(self.drafts.len(), FxBuildHasher);
             self.drafts.retain(|&label, draft| {
                 let fails =
                     matches!(draft.template.transfer, Transfer::Fail(_)).then_some(draft.site);

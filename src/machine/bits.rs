@@ -58,8 +58,9 @@ impl Bits {
 
     /// The word as `$readmemh` reads it.
     pub fn to_hex(&self, width: u32) -> String {
-        let digits: String = self.0.iter().rev().map(|limb| format!("{limb:08x}")).collect();
-        digits[digits.len() - width.div_ceil(4) as usize..].to_owned()
+        let nibble = |n: usize| self.0[n / 8] >> (n % 8 * 4) & 15;
+        let nibbles = (0..width.div_ceil(4) as usize).rev().map(nibble);
+        nibbles.filter_map(|nibble| char::from_digit(nibble, 16)).collect()
     }
 }
 
