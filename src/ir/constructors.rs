@@ -27,6 +27,8 @@ pub struct Constructor {
     pub arity: usize,
     /// How many of its fields a comparison goes by. Any others are an index to those.
     pub compared: usize,
+    /// Whether greater fields make a lesser value.
+    pub reversed: bool,
     pub family: FamilyId,
     /// Unique in the program. A family's tags ascend from a multiple of a power of two that
     /// covers them, so that their low bits index a table of alternatives.
@@ -73,6 +75,7 @@ impl Constructors {
                 name: name.into(),
                 arity,
                 compared: arity,
+                reversed: false,
                 family,
                 tag,
             },
@@ -85,6 +88,10 @@ impl Constructors {
     /// Makes comparisons pass over the last field of `con`.
     pub fn ignore_last_field(&mut self, con: Con) {
         self.constructors[con.0 as usize].compared -= 1;
+    }
+
+    pub fn reverse_order(&mut self, con: Con) {
+        self.constructors[con.0 as usize].reversed = true;
     }
 
     /// One past the last family's block of tags.

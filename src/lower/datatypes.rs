@@ -76,7 +76,7 @@ impl<'a> Datatypes<'a> {
             return same;
         }
         let first = Con(self.constructors.len() as u32);
-        if library && !data.deriving.is_empty() {
+        if library && !data.newtype && !data.deriving.is_empty() {
             self.standard.push((data, first));
         }
         let add = |syntax: &'a ast::Constructor| {
@@ -93,6 +93,11 @@ impl<'a> Datatypes<'a> {
         let last = self.fields(con).last().map(|field| &field.ty);
         self.declaration(con).is_some_and(|it| it.library)
             && matches!(last, Some(Type::Named(name)) if &**name == "Index")
+    }
+
+    /// Whether `con` is the library's `Down`.
+    pub fn is_reversed(&self, con: Con) -> bool {
+        self.declaration(con).is_some_and(|it| it.library) && self[con].name == "Down"
     }
 
     pub fn tuple(&mut self, size: usize) -> Con {

@@ -7,6 +7,7 @@ use super::intrinsics::INTRINSICS;
 use super::modules::Module;
 use super::names::{Entity, Meaning, Scope};
 use super::tables::{TABLES, Table};
+use crate::diagnostic::Problem;
 use crate::ir::build::{fail, var};
 use crate::ir::{Con, Definition, Expr, Failure, Global, Kind};
 use crate::source::Span;
@@ -46,6 +47,10 @@ impl<'a> Lowering<'a> {
             syntax.bindings.fixities.iter().map(|(name, fixity)| (&*name.text, *fixity)).collect();
         let fixity = |name: &str| fixities.get(name).copied().unwrap_or_default();
         for data in &syntax.types {
+            if data.derives("Ix") && !data.is_enumeration() {
+                let problem = Problem::new(data.name.span, "only an enumeration can derive `Ix`");
+                self.problems.push(problem.help("index by an integer, a pair or a triple"));
+            }
             let cons = self.types.declare(data, module.library, |name| fixity(name).precedence);
             let owner = Some(&*data.name.text);
             // Constructors may share a field, but one constructor may not have it twice.

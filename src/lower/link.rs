@@ -21,11 +21,14 @@ impl Lowering<'_> {
         let span = self.enter(main).span;
         let start = self.declare("main", span, Form::Start(main));
         let compare = self.library_function("compareData");
-        let mut reached = self.reach(&[start, compare]);
+        let reached = self.reach(&[start, compare]);
         if reached.contains(&self.library_function("newSTRef")) {
-            self.compare_references(compare);
-            reached = self.reach(&reached);
+            self.compare_apart(compare, "isReference", "compareReferences");
         }
+        if self.usage(&reached).built.contains(&self.library_constructor("Down")) {
+            self.compare_apart(compare, "isDown", "compareDown");
+        }
+        let reached = self.reach(&reached);
         let tags = self.make_tables(&reached);
         // A table with a long list in it calls the library.
         let reached = self.reach(&reached);
@@ -105,14 +108,21 @@ impl Lowering<'_> {
         found
     }
 
-    /// Makes `compare` go by the identity of references. Other programs are spared the test.
-    fn compare_references(&mut self, compare: Global) {
+    fn usage(&mut self, globals: &[Global]) -> Usage {
+        let mut usage = Usage::default();
+        globals.iter().for_each(|&global| usage.add(&self.lower(global).body));
+        usage
+    }
+
+    /// Makes `compare` hand the values that pass `test` to a function of their own. A program
+    /// that has no such values is spared the test.
+    fn compare_apart(&mut self, compare: Global, test: &'static str, function: &'static str) {
         let Definition { params, body, .. } = self.lower(compare).clone();
         let site = body.site;
         let args = vars(&params, site);
-        let test = self.call_library("isReference", args[..1].to_vec(), site);
-        let by_identity = self.call_library("compareReferences", args, site);
-        let body = self.branch(test, by_identity, body, site);
+        let test = self.call_library(test, args[..1].to_vec(), site);
+        let apart = self.call_library(function, args, site);
+        let body = self.branch(test, apart, body, site);
         self.define(compare, lambda(params, body, site));
     }
 
@@ -131,10 +141,9 @@ impl Lowering<'_> {
 
     /// Tags the constructors that `reached` uses, and fills in the tables among it.
     fn make_tables(&mut self, reached: &[Global]) -> Tags {
-        let mut usage = Usage::default();
+        let mut usage = self.usage(reached);
         let mut tables = Vec::new();
         for &global in reached {
-            usage.add(&self.lower(global).body);
             if let Form::Table(table) = self.declared[global.0 as usize].form {
                 tables.push((table, global));
             }

@@ -68,7 +68,7 @@ impl<'a> Scope<'a> {
                 None => offered.clone(),
                 Some(items) if import.hiding => hide(offered, items),
                 Some(items) => {
-                    problems.extend(items.iter().filter_map(|item| missing(item, offered, from)));
+                    problems.extend(items.iter().flat_map(|item| missing(item, offered, from)));
                     select(offered, items)
                 }
             };
@@ -192,11 +192,15 @@ fn hide<'a>(offered: &[Entity<'a>], items: &[Item]) -> Vec<Entity<'a>> {
     offered.iter().copied().filter(|entity| !hidden(entity)).collect()
 }
 
-fn missing(item: &Item, offered: &[Entity], from: &Module) -> Option<Problem> {
-    let (Item::Value(name) | Item::Module(name)) = item else { return None };
+fn missing(item: &Item, offered: &[Entity], from: &Module) -> Vec<Problem> {
+    let wanted = match item {
+        Item::Value(name) | Item::Module(name) => std::slice::from_ref(name),
+        Item::Type(_, members) => members.as_deref().unwrap_or_default(),
+    };
     let names = || offered.iter().map(|entity| entity.name);
-    names().all(|other| other != &*name.text).then(|| {
+    let problem = |name: &Name| {
         let message = format!("`{}` does not export `{name}`", from.name);
         Problem::new(name.span, message).suggest(&name.text, names())
-    })
+    };
+    wanted.iter().filter(|name| names().all(|other| other != &*name.text)).map(problem).collect()
 }

@@ -11,8 +11,8 @@ use crate::syntax::ast::{Type, is_operator};
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Table {
-    /// From a value to all the constructors of its type, if that derives `Enum`. It builds them,
-    /// so it is made first.
+    /// From a value to all the constructors of its type, if that derives `Enum` or `Ix`. It
+    /// builds them, so it is made first.
     Enumeration,
     /// From a value to its `Shape`.
     Shape,
@@ -132,9 +132,9 @@ impl Lowering<'_> {
 
     fn enumeration(&mut self, _: Var, members: &[Con], site: Site) -> Option<Expr> {
         let data = self.types.declaration(members[0])?.data;
-        let plain = data.constructors.iter().all(|constructor| constructor.fields.is_empty());
         let all = self.types.siblings(members[0]).map(|con| constant(con, site));
-        (plain && data.derives("Enum")).then(|| self.list(all.collect(), site))
+        let counts = data.derives("Enum") || data.derives("Ix");
+        (data.is_enumeration() && counts).then(|| self.list(all.collect(), site))
     }
 
     /// Lists have their own printer, and the library's private types have none.

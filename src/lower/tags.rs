@@ -68,6 +68,9 @@ impl Tags {
             if types.is_collection(old) {
                 self.constructors.ignore_last_field(new);
             }
+            if types.is_reversed(old) {
+                self.constructors.reverse_order(new);
+            }
         }
     }
 

@@ -164,6 +164,9 @@ impl Deriver<'_> {
         let [a, b] = ["a", "b"].map(|name| self.program.fresh(name));
         let body = self.case(var(a, self.site), &members, |this, left, xs| {
             this.case(var(b, this.site), &members, |this, right, ys| match left.cmp(&right) {
+                Ordering::Equal if this.program.constructors[members[left]].reversed => {
+                    this.fields(ys, xs, &fields[left])
+                }
                 Ordering::Equal => this.fields(xs, ys, &fields[left]),
                 order => this.int(order),
             })

@@ -202,6 +202,10 @@ pub struct Operand<T> {
 }
 
 impl Data {
+    pub fn is_enumeration(&self) -> bool {
+        self.constructors.iter().all(|constructor| constructor.fields.is_empty())
+    }
+
     pub fn derives(&self, class: &str) -> bool {
         self.deriving.iter().any(|name| &*name.text == class)
     }

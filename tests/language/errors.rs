@@ -30,6 +30,7 @@ fn unsupported_haskell() {
         "main = (1 / 2, toEnum 1, maxBound :: Char, [minBound ..])",
         "main = guard (7 % 2 != 0)",
         "data T = A deriving Bounded\nmain = maxBound",
+        "import Data.Ord (Down (Dawn))\ndata Pos = Pos Int Int deriving Ix\nmain = 1",
     ]));
 }
 
