@@ -1,8 +1,7 @@
 //! Files that appear whole or not at all.
 
-use std::fs::{self, Permissions};
+use std::fs::{self, File};
 use std::io::{self, Write};
-use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 
 use tempfile::NamedTempFile;
@@ -16,8 +15,8 @@ pub(crate) struct Staged {
 impl Staged {
     pub fn new(path: &Path, bytes: &[u8]) -> io::Result<Staged> {
         let folder = path.parent().ok_or(io::ErrorKind::IsADirectory)?;
-        let usual = Permissions::from_mode(0o666);
-        let mut file = tempfile::Builder::new().permissions(usual).tempfile_in(folder)?;
+        // Unlike `tempfile_in`, this gives the usual permissions, and errors without its own name.
+        let mut file = tempfile::Builder::new().make_in(folder, |path| File::create_new(path))?;
         if let Ok(old) = fs::metadata(path) {
             file.as_file().set_permissions(old.permissions())?;
         }

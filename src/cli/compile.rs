@@ -27,8 +27,8 @@ pub struct Args {
     program: ProgramArgs,
 }
 
-pub fn main(Args { emit, output, program }: Args) -> Result<()> {
-    program.keep_source(output.as_deref())?;
+pub fn main(Args { emit, output, mut program }: Args) -> Result<()> {
+    program.output = output.clone();
     let config = program.config(&program.board()?)?;
     let (source, options) = (program.source()?, program.options());
     let Stage { text, image } = stage(&source, &config, &options, &emit)?;

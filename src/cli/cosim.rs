@@ -45,8 +45,8 @@ pub struct Args {
 }
 
 pub fn main(args: Args) -> Result<()> {
-    let Args { simulator: engine, vcd, seed, stalls, reset_after, rtl, program } = args;
-    program.keep_source(vcd.as_deref())?;
+    let Args { simulator: engine, vcd, seed, stalls, reset_after, rtl, mut program } = args;
+    program.output = vcd.clone();
     let board = program.board()?;
     let image = program.image(&board)?;
     let rtl = rtl.map(|folder| read_core(&folder, image.config())).transpose()?;
@@ -56,10 +56,9 @@ pub fn main(args: Args) -> Result<()> {
     let on_build = || console::spin(&spinner, "Building this core with Verilator, once");
     let mut cosim = Cosim::start(&image, &options, on_build)?;
     drop(spinner);
-    let (outcome, message) =
-        runner::drive(&program, &board, |devices, until| Ok(cosim.run(devices, until)?))?;
+    let ending = runner::drive(&program, &board, |devices, until| Ok(cosim.run(devices, until)?))?;
     cosim.finish()?;
-    runner::conclude(&program, &image, cosim.reference().stats(), outcome, &message)
+    runner::conclude(&program, &image, cosim.reference().stats(), ending)
 }
 
 fn read_core(folder: &Path, config: &Config) -> Result<Files> {

@@ -44,6 +44,9 @@ impl DesignArgs {
         let stem = self.program.path.file_stem().and_then(|stem| stem.to_str());
         let name = stem.map(|stem| if stem == "-" { "stdin" } else { stem });
         match (&self.output, name.filter(|name| !name.starts_with('.'))) {
+            (Some(folder), _) if folder == "-" || folder.is_file() => {
+                bail!(Usage(format!("a design needs a folder, and {} is none", folder.display())))
+            }
             (Some(folder), _) => Ok(folder.clone()),
             (None, Some(name)) => Ok(Path::new("rtl-out").join(name)),
             (None, None) => bail!(Usage("name the design's folder with -o".into())),
@@ -55,6 +58,7 @@ impl DesignArgs {
         if let Some(mhz) = self.clock {
             board = board.with_clock(mhz)?;
         }
+        self.program.keep(|| self.input.iter().cloned().collect())?;
         let image = self.program.image(&board)?;
         let read = |path: &PathBuf| {
             fs::read(path).with_context(|| format!("cannot read {}", path.display()))

@@ -11,6 +11,7 @@ use redgen::bitstream::BuildError;
 use redgen::compile::CompileError;
 use redgen::cosim::CosimError;
 use redgen::link::LinkError;
+use redgen::source::SourceError;
 use redgen::tools::{self, ToolError};
 use redgen::virtual_board::VirtualBoardError;
 
@@ -52,6 +53,10 @@ pub fn code(result: Result<()>) -> ExitCode {
     }
     // These start with their place in a file.
     let placed = code == FAULT
+        || matches!(
+            error.downcast_ref(),
+            Some(SourceError::NotText { .. } | SourceError::TooLarge { .. })
+        )
         || matches!(
             error.downcast_ref(),
             Some(CompileError::Source(_) | CompileError::TooManyVariables(_))

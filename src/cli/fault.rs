@@ -52,7 +52,8 @@ fn help(image: &Image, kind: FaultKind) -> Option<String> {
             format!("the heap has {} nodes; try a larger --heap{more}", config.heap)
         }
         FaultKind::TypeError => {
-            "types are not checked before a run; `do`, `return` and `>>=` work on IO and ST alone"
+            "types are not checked before a run; `do`, `return` and `>>=` work on IO and ST alone, \
+             and `fmap`, `sum` and the like take no maps, sets or arrays"
                 .into()
         }
         FaultKind::BlackHole => "a value depends on itself".into(),

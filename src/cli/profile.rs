@@ -22,21 +22,22 @@ pub struct Args {
     program: ProgramArgs,
 }
 
-pub fn main(Args { program, flame }: Args) -> Result<()> {
-    program.keep_source(flame.as_deref())?;
+pub fn main(Args { mut program, flame }: Args) -> Result<()> {
+    program.output = flame.clone();
     let board = program.board()?;
     let image = program.image(&board)?;
     let mut simulator = Simulator::new(&image);
-    let (outcome, message) =
+    let ending =
         runner::drive(&program, &board, |devices, until| Ok(simulator.run(devices, until)))?;
     let profile = Profile::new(&image, &simulator);
-    console::print(format!("\n{}\n{}", functions(&profile), activities(&profile)))?;
+    // The files are wanted even if the tables cannot be printed.
+    let printed = console::print(format!("\n{}\n{}", functions(&profile), activities(&profile)));
     if let Some(path) = flame.filter(|_| profile.total.cycles > 0) {
         let title = program.path.file_name().unwrap_or_default().to_string_lossy();
         let svg = profile.flame_graph(&title).context("cannot draw the flame graph")?;
         console::write(Some(&path), &svg)?;
     }
-    runner::conclude(&program, &image, simulator.stats(), outcome, &message)
+    runner::conclude(&program, &image, simulator.stats(), ending).and(printed)
 }
 
 fn percent(part: u64, whole: u64) -> String {

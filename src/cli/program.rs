@@ -1,12 +1,13 @@
 //! The flags of every command that takes a program.
 
 use std::io;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use anyhow::{Result, bail};
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use redgen::board::{Board, CoreChoices};
-use redgen::compile::{Options, compile, compile_apart};
+use redgen::compile::{CompileError, Options, compile, compile_apart};
+use redgen::lower;
 use redgen::machine::{Config, Image, Overflow};
 use redgen::source::Source;
 
@@ -24,6 +25,9 @@ pub struct ProgramArgs {
     /// Write the figures as one JSON object, also after a fault
     #[arg(long, value_name = "FILE")]
     pub report: Option<PathBuf>,
+    /// The command's other output, which must not be one of its inputs either.
+    #[arg(skip)]
+    pub output: Option<PathBuf>,
 
     /// 0: no optimisation and no speculation; 1: local passes; 2: everything [default: 2, but 0
     /// to view or trace]
@@ -116,11 +120,15 @@ impl ProgramArgs {
     }
 
     pub fn source(&self) -> Result<Source> {
-        self.keep_source(self.report.as_deref())?;
-        Ok(match self.path.to_str() {
+        let source = match self.path.to_str() {
             Some("-") => Source::from_reader("<stdin>", io::stdin())?,
             _ => Source::from_path(&self.path)?,
-        })
+        };
+        self.keep(|| {
+            let modules = lower::sources(&source).into_iter().map(|it| PathBuf::from(&**it.name()));
+            modules.chain(self.board.iter().map(PathBuf::from)).chain([self.path.clone()]).collect()
+        })?;
+        Ok(source)
     }
 
     /// The program, compiled for the board's core as the flags change it.
@@ -129,12 +137,20 @@ impl ProgramArgs {
         Ok(compile(&self.source()?, &config, &self.options())?)
     }
 
-    /// The same for a run that is shown step by step, which by default is not optimised.
+    /// The same for a run that is shown step by step, which by default is not optimised. The code
+    /// is then larger, and gets the memory that it needs unless some core was asked for.
     pub fn image_to_watch(&mut self, board: &Board) -> Result<(Source, Image)> {
         self.level.get_or_insert(0);
         let (config, source) = (self.core_for_program(board)?, self.source()?);
-        let image = compile_apart(&source, &config, &self.options())?;
-        Ok((source, image))
+        let may_grow = self.board.is_none() && self.templates.is_none() && !self.external_heap;
+        let image = match compile_apart(&source, &config, &self.options()) {
+            Err(CompileError::TooLarge { needed, .. }) if may_grow => {
+                let templates = needed.next_power_of_two().min(Config::MAX_TEMPLATES);
+                compile_apart(&source, &Config { templates, ..config }, &self.options())
+            }
+            image => image,
+        };
+        Ok((source, image?))
     }
 
     fn core_for_program(&self, board: &Board) -> Result<Config> {
@@ -144,16 +160,17 @@ impl ProgramArgs {
         Ok(config)
     }
 
-    /// Refuses an output file that is the program itself.
-    pub fn keep_source(&self, output: Option<&Path>) -> Result<()> {
-        let output = output.and_then(|path| path.canonicalize().ok()).filter(|path| path.is_file());
-        if output.is_some() && output == self.path.canonicalize().ok() {
-            bail!(Usage(format!(
-                "the output would overwrite the program, {}",
-                self.path.display()
-            )));
+    /// Refuses an output that is one of `inputs`, which are listed only if an output exists.
+    pub fn keep(&self, inputs: impl FnOnce() -> Vec<PathBuf>) -> Result<()> {
+        let real = |path: &PathBuf| path.canonicalize().ok().filter(|path| path.is_file());
+        let outputs: Vec<_> = self.report.iter().chain(&self.output).filter_map(real).collect();
+        let inputs = if outputs.is_empty() { Vec::new() } else { inputs() };
+        match inputs.iter().find(|input| real(input).is_some_and(|it| outputs.contains(&it))) {
+            Some(input) => {
+                bail!(Usage(format!("the output would overwrite an input, {}", input.display())))
+            }
+            None => Ok(()),
         }
-        Ok(())
     }
 
     pub fn report(&self, report: &Report) -> Result<()> {

@@ -40,9 +40,8 @@ pub fn main(Args { trace, from, cycles, program }: Args) -> Result<()> {
     }
     let image = program.image(&board)?;
     let mut simulator = Simulator::new(&image);
-    let (outcome, message) =
-        drive(&program, &board, |devices, until| Ok(simulator.run(devices, until)))?;
-    conclude(&program, &image, simulator.stats(), outcome, &message)
+    let ending = drive(&program, &board, |devices, until| Ok(simulator.run(devices, until)))?;
+    conclude(&program, &image, simulator.stats(), ending)
 }
 
 fn traced(mut program: ProgramArgs, board: &Board, window: Range<u64>) -> Result<()> {
@@ -52,7 +51,7 @@ fn traced(mut program: ProgramArgs, board: &Board, window: Range<u64>) -> Result
     let (limit, mut lines) =
         (program.max_cycles.unwrap_or(u64::MAX), LineWriter::new(io::stderr()));
     let mut written = writeln!(lines, "{}", Step::HEADING);
-    let (outcome, message) = drive_to(io::stdout(), board, limit, false, |devices, until| {
+    let ending = drive_to(io::stdout(), board, limit, false, |devices, until| {
         let outcome = recorder.run(devices, until, &mut |step| {
             if written.is_ok() {
                 written = writeln!(lines, "{step}");
@@ -61,8 +60,8 @@ fn traced(mut program: ProgramArgs, board: &Board, window: Range<u64>) -> Result
         std::mem::replace(&mut written, Ok(())).context("cannot write the trace")?;
         Ok(outcome)
     })?;
-    if let Outcome::CycleLimit(_) = outcome {
+    if let Outcome::CycleLimit(_) = ending.outcome {
         recorder.give_up(&mut |step| console::tell(step));
     }
-    conclude(&program, &image, recorder.simulator().stats(), outcome, &message)
+    conclude(&program, &image, recorder.simulator().stats(), ending)
 }

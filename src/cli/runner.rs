@@ -25,13 +25,22 @@ const SILENCE: Duration = Duration::from_secs(2);
 
 pub type Terminal<W = StdoutLock<'static>> = Bench<StdinLock<'static>, BufWriter<W>>;
 
+/// How a run came to an end.
+pub struct Ending {
+    pub outcome: Outcome,
+    /// What the program gave to `error`.
+    message: Vec<u8>,
+    /// If the console failed, as a closed pipe does, the run went no further.
+    pub console: Result<()>,
+}
+
 /// Runs a program on the terminal, a slice of cycles at a time. `advance` is as
-/// [`redgen::sim::Simulator::run`]. Gives the outcome, and the message of `error`.
+/// [`redgen::sim::Simulator::run`].
 pub fn drive(
     program: &ProgramArgs,
     board: &Board,
     advance: impl FnMut(&mut Terminal, u64) -> Result<Outcome>,
-) -> Result<(Outcome, Vec<u8>)> {
+) -> Result<Ending> {
     drive_to(io::stdout().lock(), board, program.max_cycles.unwrap_or(u64::MAX), true, advance)
 }
 
@@ -42,7 +51,7 @@ pub fn drive_to<W: Write>(
     limit: u64,
     progress: bool,
     mut advance: impl FnMut(&mut Terminal<W>, u64) -> Result<Outcome>,
-) -> Result<(Outcome, Vec<u8>)> {
+) -> Result<Ending> {
     let mut devices = Bench::new(io::stdin().lock(), BufWriter::new(output));
     devices.khz = board.clock()?.khz();
     let (mut spinner, start) = (progress.then(console::spinner), Instant::now());
@@ -58,9 +67,9 @@ pub fn drive_to<W: Write>(
         if shared && devices.used_console {
             spinner.take();
         }
-        devices.flush().context("cannot use the console")?;
-        if until == limit || !matches!(outcome, Outcome::CycleLimit(_)) {
-            return Ok((outcome, devices.message));
+        let console = devices.flush().context("cannot use the console");
+        if until == limit || !matches!(outcome, Outcome::CycleLimit(_)) || console.is_err() {
+            return Ok(Ending { outcome, message: devices.message, console });
         }
         if let Some(spinner) = spinner.as_ref().filter(|_| start.elapsed() > SILENCE) {
             spinner.set_message(format!("{} cycles", HumanCount(until)));
@@ -68,17 +77,16 @@ pub fn drive_to<W: Write>(
     }
 }
 
-/// Writes the report of a simulated run, and fails if the program did.
-pub fn conclude(
-    program: &ProgramArgs,
-    image: &Image,
-    stats: &Stats,
-    outcome: Outcome,
-    message: &[u8],
-) -> Result<()> {
-    let fault = Faulted::new(image, outcome, message);
+/// Writes the report of a simulated run, and fails if the program or the console did.
+pub fn conclude(program: &ProgramArgs, image: &Image, stats: &Stats, ending: Ending) -> Result<()> {
+    let Ending { outcome, message, console } = ending;
+    let mut fault = Faulted::new(image, outcome, &message);
+    if let (Some(fault), Outcome::CycleLimit(_), Err(_)) = (&mut fault, outcome, &console) {
+        fault.name = "console closed".into();
+    }
     let mut report = Report::new(image);
     report.run = Some(Run::new(stats.cycles, Some(stats), fault.as_ref()));
     program.report(&report)?;
+    console?;
     fault.map_or(Ok(()), |fault| Err(fault.into()))
 }

@@ -35,7 +35,7 @@ pub struct Args {
 pub fn main(Args { output, from, cycles, mut program }: Args) -> Result<()> {
     let stem = program.path.file_stem().filter(|&stem| stem != "-").unwrap_or("stdin".as_ref());
     let output = output.unwrap_or_else(|| format!("{}.html", stem.display()).into());
-    program.keep_source(Some(&output))?;
+    program.output = Some(output.clone());
     let board = program.board()?;
     let (source, image) = program.image_to_watch(&board)?;
     let words = Words::new(&image, &source);
@@ -45,12 +45,11 @@ pub fn main(Args { output, from, cycles, mut program }: Args) -> Result<()> {
     let is_printed = ["-", "/dev/stdout"].iter().any(|it| output.as_os_str() == *it);
     let echo: Box<dyn Write> =
         if is_printed { Box::new(io::sink()) } else { Box::new(io::stdout()) };
-    let (outcome, message) =
-        runner::drive_to(echo, &board, end.min(limit), true, |devices, until| {
-            Ok(recorder.run(devices, until, &mut |step| page.add(step)))
-        })?;
-    let goes_on = matches!(outcome, Outcome::CycleLimit(_)) && end < limit;
-    if matches!(outcome, Outcome::CycleLimit(_)) && !goes_on {
+    let ending = runner::drive_to(echo, &board, end.min(limit), true, |devices, until| {
+        Ok(recorder.run(devices, until, &mut |step| page.add(step)))
+    })?;
+    let goes_on = matches!(ending.outcome, Outcome::CycleLimit(_)) && end < limit;
+    if matches!(ending.outcome, Outcome::CycleLimit(_)) && !goes_on {
         recorder.give_up(&mut |step| page.add(step));
     }
     let stats = recorder.simulator().stats();
@@ -69,10 +68,13 @@ pub fn main(Args { output, from, cycles, mut program }: Args) -> Result<()> {
         console::tell(format!("wrote {}: {steps} steps", output.display()));
     }
     if !goes_on {
-        return runner::conclude(&program, &image, stats, outcome, &message);
+        return runner::conclude(&program, &image, stats, ending);
     }
-    console::tell(format!("the run goes on; --from {end} shows the next cycles"));
+    console::tell(format!(
+        "the run goes on; --from {} shows the next cycles",
+        end.min(stats.cycles)
+    ));
     let mut report = Report::new(&image);
     report.run = Some(Run::new(stats.cycles, Some(stats), None));
-    program.report(&report)
+    program.report(&report).and(ending.console)
 }

@@ -100,6 +100,51 @@ fn a_failed_command_leaves_files_whole() {
 }
 
 #[test]
+fn no_input_is_overwritten() {
+    let desk = Desk::new("import M\nmain = x");
+    let board = include_str!("../../boards/ulx3s-85f.toml");
+    for (file, text, line) in [
+        ("M.hs", "module M where\nx = 1", "compile p.fl -o M.hs"),
+        ("M.hs", "module M where\nx = 1", "run p.fl --report ./M.hs"),
+        ("mine.toml", board, "profile p.fl --board mine.toml --flame mine.toml"),
+        ("keys", "6*7", "verilog p.fl --input keys --report keys"),
+    ] {
+        desk.write(file, text);
+        desk.run(&format!("redgen {line}")).fails(2, &["overwrite an input", file]);
+        assert_eq!(desk.read(file), text);
+    }
+    desk.run("redgen verilog p.fl -o p.fl").fails(2, &["needs a folder"]);
+    desk.run("redgen verilog p.fl -o -").fails(2, &["needs a folder"]);
+}
+
+#[test]
+fn files_are_written_though_the_pipe_is_closed() {
+    let desk = Desk::new("main = mapM_ print [1 ..]");
+    for (command, file) in [("run", "r.json"), ("profile -o f.svg", "f.svg"), ("view", "p.html")] {
+        let (reader, writer) = std::io::pipe().unwrap();
+        drop(reader);
+        let mut redgen = desk.command(&format!("redgen {command} p.fl --report r.json"));
+        assert!(redgen.stdout(writer).output().unwrap().status.success(), "{command}");
+        assert!(desk.path(file).exists(), "{command}");
+        if command != "view" {
+            assert_eq!(desk.json("r.json")["fault"], "console closed");
+        }
+    }
+}
+
+#[test]
+fn the_library_says_what_went_wrong_with_a_map_or_an_array() {
+    let imports = "import Data.Array\nimport qualified Data.Map as M\nmain = ";
+    for (main, words) in [
+        ("listArray (0, 9) [0 ..] ! 10", "index out of bounds"),
+        ("M.singleton 1 2 M.! 3", "the key is not in the map"),
+        ("print (fmap (* 2) (M.singleton 1 2))", "type error in `fmap`"),
+    ] {
+        Desk::new(&format!("{imports}{main}")).run("redgen run p.fl").fails(3, &[words]);
+    }
+}
+
+#[test]
 fn a_file_that_is_replaced_keeps_its_permissions() {
     let desk = Desk::new("main = 1");
     desk.run("install -m 600 /dev/null out.txt").ok();

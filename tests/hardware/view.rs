@@ -182,13 +182,21 @@ fn faults_input_and_references_are_told() {
 }
 
 #[test]
+fn code_that_is_watched_gets_the_memory_that_it_needs() {
+    let each = |n| format!("f{n} x = if x > {n} then f{} (x - 1) else x * {n}\n", n + 1);
+    let desk = Desk::new(&((0..1200).map(each).collect::<String>() + "f1200 x = x\nmain = f0 9"));
+    desk.run("redgen view p.fl --templates 2048").fails(1, &["code memory"]);
+    assert_eq!(desk.run("redgen view p.fl").ok(), "20\n");
+}
+
+#[test]
 fn view_writes_a_page_for_a_run_that_fails_or_never_ends() {
     let desk = Desk::new(DIVIDES);
     desk.run("redgen view p.fl -o fault.html").fails(3, &["wrote fault.html", "division by zero"]);
     assert!(desk.read("fault.html").contains("Stops with a fault"));
     desk.run("redgen view p.fl --from 99999").fails(2, &["try a smaller --from"]);
     desk.run("redgen view p.fl --cycles 200001").fails(2, &["200000"]);
-    desk.run("redgen view p.fl -o p.fl").fails(2, &["overwrite the program"]);
+    desk.run("redgen view p.fl -o p.fl").fails(2, &["overwrite an input"]);
     desk.run("redgen run p.fl --from 5").fails(2, &["--trace"]);
     assert!(!desk.path("p.html").exists());
 
