@@ -143,7 +143,7 @@ impl Facts {
     }
 }
 
-/// What a block may return or a field may hold anywhere in the program, and the steps that depend on it.
+/// What a block may ever return or a field ever hold, and the steps that depend on it.
 #[derive(Clone, Default)]
 struct Summary {
     fact: Fact,

@@ -1,7 +1,7 @@
 //! A cheap guess at what `main` gives, so that a program carries only the printer that it needs.
 //!
 //! The guess follows tail positions alone. A function's summary lists the parameters that it may
-//! return or tail-call, so an accumulator or a continuation keeps the kind that each caller gives it.
+//! return or tail-call, so an accumulator or a continuation keeps the kind that its caller gives.
 
 use std::collections::BTreeSet;
 

@@ -1,4 +1,4 @@
-//! The bits of atoms, headers and templates. The Verilog's constants are printed from these layouts.
+//! The bits of atoms, headers and templates. The Verilog's constants come from these layouts.
 
 use std::array;
 

@@ -1,4 +1,4 @@
-//! The SDRAM controller, its timing in the simulator, and the model of the chip, against each other.
+//! The SDRAM controller, its timing in the simulator, and the chip's model, against each other.
 
 use redgen::machine::{Config, Sdram, SdramChip};
 use redgen::rtl::sdram;
