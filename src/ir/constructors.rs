@@ -25,7 +25,7 @@ impl Con {
 pub struct Constructor {
     pub name: String,
     pub arity: usize,
-    /// How many of its fields a comparison goes by. Any others are an index to those.
+    /// How many of its fields, from the first, a comparison goes by.
     pub compared: usize,
     /// Whether greater fields make a lesser value.
     pub reversed: bool,
@@ -85,9 +85,8 @@ impl Constructors {
         family
     }
 
-    /// Makes comparisons pass over the last field of `con`.
-    pub fn ignore_last_field(&mut self, con: Con) {
-        self.constructors[con.0 as usize].compared -= 1;
+    pub fn compare_by_first_field(&mut self, con: Con) {
+        self.constructors[con.0 as usize].compared = 1;
     }
 
     pub fn reverse_order(&mut self, con: Con) {

@@ -87,8 +87,8 @@ impl<'a> Datatypes<'a> {
         data.constructors.iter().map(add).collect()
     }
 
-    /// Whether `con` is one of the library's maps, sets and arrays. Its last field, of type `Index`,
-    /// holds the contents again, in a shape that must not show.
+    /// Whether `con` is one of the library's maps, sets and arrays. Its first field lists the contents.
+    /// The last, of type `Index`, holds them again, in a shape that must not show.
     pub fn is_collection(&self, con: Con) -> bool {
         let last = self.fields(con).last().map(|field| &field.ty);
         self.declaration(con).is_some_and(|it| it.library)

@@ -126,7 +126,10 @@ impl<'a> Lowering<'a> {
                 self.list(items, site)
             }
             ExprKind::Range { from, to, .. }
-                if self.is_bound(from) && to.as_ref().is_none_or(|to| self.is_bound(to)) =>
+                if self.is_bound(from)
+                    && to.as_ref().is_none_or(|to| {
+                        self.is_bound(to) || matches!(to.kind, ExprKind::Char(_))
+                    }) =>
             {
                 self.report(untyped_bound(span))
             }

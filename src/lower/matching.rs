@@ -188,7 +188,7 @@ impl<'a> Lowering<'a> {
         }
         let site = self.site(first.span);
         let (mut constructors, mut numbers) = (Groups::new(), Groups::new());
-        let mut forced = Vec::new();
+        let (mut forced, mut twice) = (Vec::new(), Vec::new());
         for mut row in rows {
             let span = row.next().span;
             match row.take(value) {
@@ -197,6 +197,10 @@ impl<'a> Lowering<'a> {
                     constructors.add(con, span, row);
                 }
                 Test::Number(number) => numbers.add(number, span, row),
+                Test::Both(both) => {
+                    row.patterns.extend((*both).into_iter().rev());
+                    twice.push(row);
+                }
                 _ => forced.push(row),
             }
         }
@@ -205,6 +209,11 @@ impl<'a> Lowering<'a> {
             self.match_constructors(value, others, constructors.list, fallback, site)
         } else if !numbers.list.is_empty() {
             self.match_numbers(value, others, numbers.list, fallback, site)
+        } else if !twice.is_empty() {
+            others.extend([value; 2]);
+            let matched = self.match_rows(others, twice, fallback);
+            others.truncate(others.len() - 2);
+            matched
         } else {
             let rest = self.match_rows(others, forced, fallback);
             self.seq(var(value, site), rest)

@@ -1,5 +1,7 @@
 //! Patterns, reduced to the few tests that matching needs.
 
+use std::mem::replace;
+
 use super::context::Lowering;
 use super::names::Meaning;
 use crate::diagnostic::Problem;
@@ -21,6 +23,8 @@ pub enum Test<'a> {
     Force,
     Number(i64),
     Constructor(Con, Vec<Pattern<'a>>),
+    /// Matches the value twice, in this order.
+    Both(Box<[Pattern<'a>; 2]>),
     /// Matches when one of its variables is needed.
     Lazy(Box<Pattern<'a>>),
 }
@@ -58,6 +62,7 @@ impl<'a> Pattern<'a> {
         found.extend(&self.names);
         match &self.test {
             Test::Constructor(_, fields) => fields.iter().for_each(|field| field.variables(found)),
+            Test::Both(both) => both.iter().for_each(|each| each.variables(found)),
             Test::Lazy(inner) => inner.variables(found),
             Test::Any | Test::Force | Test::Number(_) => {}
         }
@@ -82,6 +87,7 @@ impl<'a> Lowering<'a> {
             PatternKind::Text(codes) => codes.len(),
             PatternKind::List(items) => items.len(),
             PatternKind::Infix(chain) => chain.rest.len(),
+            PatternKind::Record(_, fields) => fields.len(),
             _ => 1,
         };
         let reduced =
@@ -120,15 +126,7 @@ impl<'a> Lowering<'a> {
                 let (con, fields) = (self.constructor(name)?, each(self, fields));
                 self.constructor_pattern(con, fields, span)?
             }
-            PatternKind::Record(name, fields) => {
-                let con = self.constructor(name)?;
-                let placed = self.place_fields(con, name, fields)?;
-                let field = |given: Option<_>| {
-                    given.map_or(Pattern::any(span), |it| self.reduce(it, depth))
-                };
-                let fields = placed.into_iter().map(field).collect();
-                self.constructor_pattern(con, fields, span)?
-            }
+            PatternKind::Record(name, fields) => self.reduce_record(name, fields, span, depth)?,
             PatternKind::Infix(chain) => {
                 self.reduce_tree(&chain.group(|it| self.fixity(it))?, depth)?
             }
@@ -145,6 +143,31 @@ impl<'a> Lowering<'a> {
                 inner => inner,
             },
         })
+    }
+
+    /// Fields are tested in the order in which they are written. Where that goes back in the
+    /// declaration, the constructor is matched again.
+    fn reduce_record(
+        &mut self,
+        name: &'a Name,
+        fields: &'a [(Name, ast::Pattern)],
+        span: Span,
+        depth: usize,
+    ) -> Result<Pattern<'a>, Problem> {
+        let con = self.constructor(name)?;
+        let arity = self.place_fields(con, name, fields)?.len();
+        let blank = || (0..arity).map(|_| Pattern::any(span)).collect::<Vec<_>>();
+        let (mut earlier, mut pass, mut reached) = (Vec::new(), blank(), 0);
+        for (label, field) in fields {
+            let index = self.position(con, &label.text).expect("the field was placed");
+            let field = self.reduce(field, depth);
+            if field.evaluates() && index < replace(&mut reached, index) {
+                earlier.push(self.constructor_pattern(con, replace(&mut pass, blank()), span)?);
+            }
+            pass[index] = field;
+        }
+        let both = |rest, first| Pattern::new(Test::Both(Box::new([first, rest])), span);
+        Ok(earlier.into_iter().rfold(self.constructor_pattern(con, pass, span)?, both))
     }
 
     fn reduce_tree(

@@ -13,7 +13,7 @@ impl<'a> Lowering<'a> {
         self.types.fields(con).iter().filter_map(|field| Some(&*field.label.as_ref()?.text))
     }
 
-    fn position(&self, con: Con, label: &str) -> Option<usize> {
+    pub fn position(&self, con: Con, label: &str) -> Option<usize> {
         self.labels(con).position(|other| other == label)
     }
 

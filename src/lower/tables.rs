@@ -168,9 +168,10 @@ impl Lowering<'_> {
         let labels: Vec<_> = declared.iter().filter_map(|field| field.label.as_ref()).collect();
         let (form, mut parts) = match self.types[con].origin {
             Origin::Tuple => ("Tuple", Vec::new()),
-            // As a call of the function that builds it, such as `fromList`.
+            // As a call of the function that builds it, such as `fromList`, with the contents last.
             _ if self.types.is_collection(con) => {
                 values.pop();
+                values.rotate_left(1);
                 let function = name[..1].to_lowercase() + &name[1..];
                 ("Prefix", vec![self.text(&function, site)])
             }

@@ -66,7 +66,7 @@ impl Tags {
         for (old, new) in members.into_iter().zip(self.constructors[family].members.clone()) {
             self.settled[old.0 as usize] = Some(new);
             if types.is_collection(old) {
-                self.constructors.ignore_last_field(new);
+                self.constructors.compare_by_first_field(new);
             }
             if types.is_reversed(old) {
                 self.constructors.reverse_order(new);

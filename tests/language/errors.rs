@@ -27,7 +27,7 @@ fn unsupported_haskell() {
     insta::assert_snapshot!(report(&[
         "class C a where\n  f :: a\ninstance C Int where\n  f = 1\ndata T = T deriving Functor\n\
          data G where\n  G :: G\nx = 1.5\ny = (, 1)\nz C {..} = 1\nw (f -> 1) = read @Int",
-        "main = (1 / 2, toEnum 1, maxBound :: Char, [minBound ..])",
+        "main = (1 / 2, toEnum 1, maxBound :: Char, [minBound ..], [minBound .. 'c'])",
         "main = guard (7 % 2 != 0)",
         "data T = A deriving Bounded\nmain = maxBound",
         "import Data.Ord (Down (Dawn))\ndata Pos = Pos Int Int deriving Ix\nmain = 1",
