@@ -53,7 +53,7 @@ const ABSENT: &[(&str, &str)] = &[
 ];
 
 /// The modules that are private, or whose names are meant to be qualified.
-const UNADVISED: [&str; 3] = ["Redgen", "Data.Map", "Data.Set"];
+const UNADVISED: [&str; 5] = ["Redgen", "Data.Map", "Data.Set", "Data.IntMap", "Data.IntSet"];
 
 /// The names of the library's modules.
 pub fn modules() -> impl Iterator<Item = &'static str> {

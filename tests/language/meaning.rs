@@ -60,6 +60,9 @@ fn left_and_right_can_be_directions() {
 #[test]
 fn a_comprehension_counts_to_the_last_integer() {
     prints("main = [n - maxBound | n <- [maxBound - 1 .. maxBound]]", "[-1,0]");
+    let wide_steps =
+        "[[-maxBound, 1 .. maxBound], [-1, maxBound .. maxBound], [1, -maxBound .. minBound]]";
+    prints(&format!("main = map length {wide_steps}"), "[2,2,2]");
     prints(
         "main = [(a, b) | a <- [1 .. 3], b <- [a + 1 .. 3]] ++ [(0, 0) | 2 <- [1 .. 4]]",
         "[(1,2),(1,3),(2,3),(0,0)]",
