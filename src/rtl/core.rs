@@ -15,7 +15,7 @@ use crate::machine::{
 };
 
 /// Each module comes before those that it instantiates.
-const MODULES: [&str; 27] = [
+const MODULES: [&str; 29] = [
     "core",
     "reducer",
     "code",
@@ -25,9 +25,11 @@ const MODULES: [&str; 27] = [
     "alu",
     "compare",
     "equality",
+    "readiness",
     "slow",
     "divider",
     "transfer",
+    "mask",
     "stack",
     "arrival",
     "faults",
