@@ -15,7 +15,7 @@ use crate::machine::{
 };
 
 /// Each module comes before those that it instantiates.
-const MODULES: [&str; 29] = [
+const MODULES: [&str; 27] = [
     "core",
     "reducer",
     "code",
@@ -25,11 +25,9 @@ const MODULES: [&str; 29] = [
     "alu",
     "compare",
     "equality",
-    "readiness",
     "slow",
     "divider",
     "transfer",
-    "mask",
     "stack",
     "arrival",
     "faults",
