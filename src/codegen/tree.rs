@@ -116,7 +116,7 @@ pub fn take_members(trees: &mut Vec<Tree>, room: usize, kept: usize) -> Vec<Tree
     let mut ranked: Vec<_> =
         (kept..trees.len()).map(|n| (trees[n].height().max(TALL - 1), n)).collect();
     ranked.sort_by(|a, b| b.cmp(a));
-    let equal = ranked.windows(2).position(|pair| pair[0].0 == pair[1].0);
+    let equal = ranked.array_windows().position(|[a, b]| a.0 == b.0);
     let chosen = ranked[equal.unwrap_or(ranked.len() - 2)..].iter().take(FIELDS);
     let mut chosen: Vec<_> = chosen.map(|&(_, n)| n).collect();
     chosen.sort();

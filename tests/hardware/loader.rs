@@ -43,7 +43,7 @@ struct Terminal(TTYPort, Decoder);
 impl Terminal {
     fn open(running: &VirtualBoard) -> Terminal {
         let port = serialport::new(running.port(), board().uart.baud).exclusive(false);
-        Terminal(port.timeout(Duration::from_secs(60)).open_native().unwrap(), Decoder::default())
+        Terminal(port.timeout(Duration::from_mins(1)).open_native().unwrap(), Decoder::default())
     }
 
     fn hear(&mut self) -> impl Iterator<Item = Heard> {
@@ -188,7 +188,7 @@ fn a_damaged_or_cut_transfer_is_refused_and_never_run() {
 fn load_tries_again_over_a_noisy_line() {
     let running = power_up(SHOUT);
     let (mut near, far) = TTYPort::pair().unwrap();
-    near.set_timeout(Duration::from_secs(60)).unwrap();
+    near.set_timeout(Duration::from_mins(1)).unwrap();
     let mut to_board = Terminal::open(&running).0;
     let (mut from_board, mut to_host) =
         (to_board.try_clone_native().unwrap(), near.try_clone_native().unwrap());

@@ -13,7 +13,7 @@ use crate::build::stand_in;
 use crate::{Desk, ENDLESS, Ran};
 
 /// Bounds a wait for what must happen, so that a failure is not a hang.
-const PATIENCE: Duration = Duration::from_secs(120);
+const PATIENCE: Duration = Duration::from_mins(2);
 
 fn spawn(command: &mut Command) -> Child {
     command.stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap()
