@@ -19,9 +19,22 @@ module redgen_equality #(
     output wire               equal_o,
     output wire               tag_will_do_o
 );
+  localparam BYTES = (PAYLOAD + 7) / 8;
   wire [PAYLOAD-1:0] unlike = left_i ^ right_i;
 
+  // A byte takes two levels of four-input LUTs, and four bytes a third. Unless these wires are
+  // kept, synthesis takes four levels.
+  (* keep *)
+  wire [BYTES-1:0] same;
+  genvar n;
+  generate
+    for (n = 0; n < BYTES; n = n + 1) begin : g_byte
+      localparam TOP = n == BYTES - 1 ? PAYLOAD - 1 : 8 * n + 7;
+      assign same[n] = ~|unlike[TOP:8*n];
+    end
+  endgenerate
+
   assign choice_o      = orders_i ? ~|unlike[INT-1:INT/2] : equates_i;
-  assign equal_o       = ~|unlike;
+  assign equal_o       = &same;
   assign tag_will_do_o = ~|unlike[TAG-1:0] || !matches_tag_i;
 endmodule
